@@ -10,6 +10,8 @@ project(gpubin VERSION ${version}
 
 option(GPUBIN_REQUIRE_ALL "Fail, rather than leave out a backend or test whose tools are missing" OFF)
 option(GPUBIN_WERROR "Treat warnings as errors" OFF)
+option(GPUBIN_UNITY "Compile each folder as one unit, which makes a full build much quicker" ON)
+option(GPUBIN_STATIC_DEPENDENCIES "Link all but the C and C++ libraries statically, as the wheel does" OFF)
 option(GPUBIN_SIMULATOR "Build the simulated AMD GPU and on-amd, even without the tests" OFF)
 
 # Inside another project, these are that project's to decide.
@@ -41,7 +43,8 @@ include(cmake/Dependencies.cmake)
 # Headers that the library, the plugins and the command line all use.
 add_library(gpubin_support INTERFACE)
 target_include_directories(gpubin_support INTERFACE include src)
-target_link_libraries(gpubin_support INTERFACE fmt::fmt tl::expected Threads::Threads)
+target_link_libraries(gpubin_support INTERFACE tl::expected Threads::Threads
+  $<IF:$<BOOL:${GPUBIN_STATIC_DEPENDENCIES}>,fmt::fmt-header-only,fmt::fmt>)
 
 # The same, and those of LLVM's libraries that read files.
 add_library(gpubin_llvm INTERFACE)
@@ -56,6 +59,7 @@ add_subdirectory(src/loader)
 add_subdirectory(src/backends)
 add_subdirectory(src/tools)
 add_subdirectory(src/inspect)
+add_subdirectory(src/report)
 add_subdirectory(src/cli)
 add_subdirectory(src/bundler)
 add_subdirectory(src/hooks)
@@ -70,4 +74,8 @@ elseif(GPUBIN_SIMULATOR)
   add_subdirectory(tests/doubles/amd)
 endif()
 
+if(GPUBIN_UNITY)
+  include(cmake/Unity.cmake)
+  gpubin_compile_by_folder("${PROJECT_SOURCE_DIR}")
+endif()
 gpubin_report_left_out()

@@ -106,3 +106,4 @@ add_test(NAME CClient.RunsAKernelFromAnExitHandler COMMAND c_client "${SAMPLES_D
 add_subdirectory(faults)
 add_subdirectory(integration)
 add_subdirectory(bundler)
+add_subdirectory(bounds)

@@ -1,5 +1,6 @@
 /* clang -fopenmp --offload-arch=gfx906 choose_device.c $(pkg-config --cflags --libs gpubin)
- * omp_get_uid_from_device() needs clang 22. */
+ * omp_get_uid_from_device() needs clang 22, which in turn needs OpenMP's runtime for the GPU and
+ * ROCm's device libraries. */
 #include <gpubin/gpubin.h>
 #include <omp.h>
 #include <stdio.h>

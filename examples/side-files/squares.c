@@ -4,7 +4,8 @@
  *   mkdir images && clang -O2 -fopenmp --offload-arch=gfx906 squares.c -o images/squares
  *   gpubin exec --images images -- ./squares
  *
- * CMakeLists.txt links it with the hooks, so that it needs no gpubin exec. */
+ * clang needs OpenMP's runtime for the GPU, and ROCm's device libraries. CMakeLists.txt links it
+ * with the hooks, so that it needs no gpubin exec. */
 #include <stdio.h>
 
 int main(void) {

@@ -734,6 +734,9 @@ GPUBIN_API void gpubin_kernel_release(gpubin_kernel* kernel);
  * function's address on the host. */
 GPUBIN_API gpubin_status gpubin_kernel_get_native(const gpubin_kernel* kernel,
                                                   uint64_t* out_native);
+/* Gives the name in the image, which is mangled if the kernel is C++. It stays valid until you
+ * release the kernel. */
+GPUBIN_API gpubin_status gpubin_kernel_get_name(const gpubin_kernel* kernel, const char** out_name);
 GPUBIN_API gpubin_status gpubin_kernel_get_module(const gpubin_kernel* kernel,
                                                   gpubin_module** out_module);
 

@@ -615,6 +615,7 @@ class Kernel : public detail::Handle<gpubin_kernel, gpubin_kernel_release> {
     return ask<gpubin_parameter_info>(gpubin_kernel_get_parameter, index);
   }
 
+  std::string name() const { return detail::get<const char*>(gpubin_kernel_get_name, get()); }
   Module module() const;
   uint64_t native() const { return detail::get<uint64_t>(gpubin_kernel_get_native, get()); }
 

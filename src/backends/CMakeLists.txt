@@ -14,7 +14,6 @@ function(gpubin_add_backend name)
   install(TARGETS gpubin-${name} DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpubin")
 endfunction()
 
-pkg_check_modules(Ffi REQUIRED IMPORTED_TARGET libffi)
 gpubin_add_backend(host host/device.cpp host/module.cpp host/queue.cpp)
 target_link_libraries(gpubin-host PRIVATE PkgConfig::Ffi)
 

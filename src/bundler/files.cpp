@@ -1,7 +1,7 @@
 #include "bundler/files.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -11,12 +11,10 @@
 namespace gpubin::bundler {
 
 Result<Blob> read_input(const std::string& path) {
-  if (path == "-") {
-    auto buffer = llvm::MemoryBuffer::getSTDIN();
-    if (!buffer) return fail(GPUBIN_ERROR_IO, "standard input: {}", buffer.getError().message());
-    return blob_of(std::move(*buffer));
-  }
-  Result<Blob> contents = map_file(path);
+  constexpr uint64_t kMaxPipeSize = Limits().bundle_size;
+  if (path == "-") return in_file("standard input", read_to_end(STDIN_FILENO, kMaxPipeSize));
+  Result<Blob> contents = Descriptor::open(path).and_then(
+      [](const Descriptor& file) { return map_file(file, kMaxPipeSize); });
   // It is the one device that has an end, and clang's host input for a HIP fat binary.
   if (!contents && llvm::sys::fs::equivalent(path, "/dev/null")) return blob_of("");
   return in_file(path, std::move(contents));

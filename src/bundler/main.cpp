@@ -1,10 +1,12 @@
-// gpubin-bundler, which takes the place of clang-offload-bundler. As there, any error is status 1.
+// gpubin-bundler, which takes the place of clang-offload-bundler. As there, an error is status 1.
 #include <csignal>
 #include <exception>
 
 #include "bundler/commands.h"
 #include "bundler/files.h"
+#include "tools/changed_input.h"
 #include "tools/output_file.h"
+#include "tools/standard_streams.h"
 
 namespace gpubin::bundler {
 namespace {
@@ -30,12 +32,16 @@ Result<> run(std::span<char*> command) {
 }  // namespace gpubin::bundler
 
 int main(int argc, char** argv) {
+  gpubin::internal::reserve_closed_standard_streams();
   // A limit on the size of files is then an error with a message, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
+  gpubin::internal::exit_if_an_input_changes("gpubin-bundler: error: ");
   try {
     const auto done = gpubin::bundler::run({argv, static_cast<size_t>(argc)});
     if (done) return 0;
     gpubin::bundler::say("error: {}", done.error().message);
+  } catch (const std::bad_alloc&) {
+    std::fputs("gpubin-bundler: error: out of memory\n", stderr);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "gpubin-bundler: error: %s\n", error.what());
   }

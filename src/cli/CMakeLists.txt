@@ -3,22 +3,17 @@ find_package(CLI11 REQUIRED CONFIG)
 add_executable(gpubin_cli
   check/check.cpp
   check/json_report.cpp
-  check/matrix.cpp
-  check/table.cpp
-  check/text_report.cpp
-  check/verdict.cpp
   completion/completion.cpp
   devices.cpp
   diff/diff.cpp
   diff/json_report.cpp
-  diff/text_report.cpp
   exec.cpp
   extract.cpp
   list/gpu_list.cpp
   list/image_report.cpp
+  list/json_writer.cpp
   list/list.cpp
   main.cpp
-  missing_libraries.cpp
   output.cpp
   progress_line.cpp
   prune.cpp
@@ -27,7 +22,7 @@ add_executable(gpubin_cli
   size.cpp
   support_level.cpp)
 target_link_libraries(gpubin_cli PRIVATE
-  gpubin gpubin_inspect gpubin_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
+  gpubin gpubin_report gpubin_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 file(RELATIVE_PATH library_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 # The run path is the same before and after an install. To be able to change it, CMake would pad it

@@ -6,13 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "inspect/check/check.h"
-#include "inspect/diff/diff.h"
 #include "inspect/exec/exec.h"
 #include "inspect/extract/extract.h"
 #include "inspect/outcome.h"
-#include "inspect/prune/prune.h"
-#include "inspect/size/size.h"
+#include "report/report.h"
 
 namespace gpubin::cli {
 
@@ -56,7 +53,7 @@ struct ExtractOptions {
 
 struct SizeOptions {
   inspect::SizeRequest request;
-  size_t top = 10;  // The most files or kernels to print. 0 is for all.
+  size_t top = report::kDefaultTop;  // The most files or kernels to print. 0 is for all.
   bool json = false;
 };
 

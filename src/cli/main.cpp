@@ -11,6 +11,8 @@
 #include "cli/completion/completion.h"
 #include "cli/output.h"
 #include "support/number.h"
+#include "tools/changed_input.h"
+#include "tools/standard_streams.h"
 
 namespace gpubin::cli {
 namespace {
@@ -25,13 +27,15 @@ void add_reading_options(CLI::App& command, FileOptions& options) {
   const auto add_limit = [&](const char* name, uint64_t& limit, const char* help) {
     return command.add_option(name, limit, help)->group(kLimits);
   };
-  const CLI::AsSizeValue bytes(/*kb_is_1000=*/true);
+  // It is made only for a flag that is given, since that takes longer than defining all the flags.
+  const CLI::Validator bytes(
+      [](std::string& text) { return CLI::AsSizeValue(/*kb_is_1000=*/true)(text); }, "");
   add_limit("--max-image-size", options.max_image_size,
             "Of a compressed image, unpacked; by default 2GiB")
-      ->transform(CLI::Validator(bytes).description(""))
+      ->transform(bytes)
       ->type_name("SIZE");
   add_limit("--max-bundle-size", options.max_bundle_size, "Of a compressed bundle, unpacked; 16GiB")
-      ->transform(CLI::Validator(bytes).description(""))
+      ->transform(bytes)
       ->type_name("SIZE");
   add_limit("--max-images", options.max_images, "In a bundle; 4096")->type_name("N");
   add_limit("--max-bundles", options.max_bundles, "Or archive members, in a file; 1048576")
@@ -249,7 +253,6 @@ void define(CLI::App& command, PruneOptions& options) {
       "--compress", request.compress, "Compress with zstd, which needs driver 550 or ROCm 6.2");
   command.add_option("--level", request.compression_level, "Of zstd, from 1 to 19; by default 3")
       ->type_name("N")
-      ->check(CLI::Range(1, 19).description(""))
       ->needs(compress);
   add_repeated(command, "--exclude", "GLOB", request.excluded,
                "Copy files of this name or path as they are; may be repeated");
@@ -430,7 +433,7 @@ Exit dispatch(int argc, char** argv, Invocation& command) {
   }
 
   if (command.run) return command.run();
-  fmt::print(stderr, "{}", app.help());
+  std::fputs(app.help().c_str(), stderr);
   return Exit::Error;
 }
 
@@ -456,5 +459,7 @@ Exit dispatch_and_flush(int argc, char** argv) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if reporting an error fails too
 int main(int argc, char** argv) {
+  gpubin::internal::reserve_closed_standard_streams();
+  gpubin::internal::exit_if_an_input_changes("gpubin: ");
   return static_cast<int>(gpubin::cli::dispatch_and_flush(argc, argv));
 }

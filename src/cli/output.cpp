@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
@@ -13,20 +12,6 @@
 
 namespace gpubin::cli {
 namespace {
-
-// Scripts rely on these names, which docs/json.md lists. They are in the order of gpubin_status.
-const char* error_code(gpubin_status status) {
-  constexpr std::array kCodes = {"ok",          "invalid_argument", "io",        "no_gpu_code",
-                                 "unsupported", "damaged",          "limit",     "incompatible",
-                                 "not_found",   "ambiguous",        "no_device", "runtime",
-                                 "timeout",     "out_of_memory",    "internal"};
-  return kCodes.at(status);
-}
-
-std::string serialize(const Json& value, bool one_line) {
-  // Paths and symbols need not be UTF-8, but JSON must. Escaping the rest keeps a terminal safe.
-  return value.dump(one_line ? -1 : 2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 bool quiet = false;
 FILE* json_stream = nullptr;
@@ -43,27 +28,12 @@ size_t line_width(FILE* stream) {
   return width == 0 ? SIZE_MAX : std::max<size_t>(width, 20);
 }
 
-std::string shortened(std::string_view text, size_t width) {
-  if (text.size() <= width) return std::string(text);
-  text.remove_prefix(text.size() - (width - 3));
-  while (!text.empty() && (text.front() & 0xC0) == 0x80)
-    text.remove_prefix(1);  // Do not start in the middle of a UTF-8 character.
-  return fmt::format("...{}", text);
-}
-
-std::string abridged(std::string_view text, size_t width) {
-  if (text.size() <= width) return std::string(text);
-  size_t end = width - 3;
-  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
-  return fmt::format("{}...", text.substr(0, end));
-}
-
-const char* to_string(gpubin_coverage coverage) {
-  return std::array{"none", "partial", "full"}.at(coverage);
-}
-
-const char* to_string(gpubin_fit fit) {
-  return std::array{"none", "native", "generic", "jit"}.at(fit);
+report::Screen screen() {
+  const char* no_color = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  const bool allows_colour =
+      (!no_color || *no_color == '\0') && (!terminal || std::string_view(terminal) != "dumb");
+  return {line_width(stdout), is_terminal(stdout), is_terminal(stdout) && allows_colour};
 }
 
 FILE* result_stream() { return json_stream ? json_stream : stdout; }
@@ -75,18 +45,29 @@ void keep_json_apart() {
     throw Error(GPUBIN_ERROR_IO, "--json needs both standard output and standard error to be open");
 }
 
+std::string json_text(const Json& value, bool one_line) {
+  // Paths and symbols need not be UTF-8, but JSON must. Escaping the rest keeps a terminal safe.
+  return value.dump(one_line ? -1 : 2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
 void print_json(const Json& value, bool one_line) {
-  fmt::print(result_stream(), "{}\n", serialize(value, one_line));
+  fmt::print(result_stream(), "{}\n", json_text(value, one_line));
 }
 
 void print_message(std::string_view message) {
   // Flushing keeps the two streams in order when they go to the same place.
   std::fflush(stdout);
-  fmt::print(stderr, "gpubin: {}\n", message);
+  // If standard error is closed or full, there is nowhere to say so, and the exit status must do.
+  std::fputs(fmt::format("gpubin: {}\n", message).c_str(), stderr);
 }
 
 void print_note(std::string_view message) {
   if (!quiet) print_message(message);
+}
+
+void print_remarks(const std::vector<report::Remark>& remarks) {
+  for (const report::Remark& remark : remarks)
+    (remark.is_error ? print_message : print_note)(remark.text);
 }
 
 void become_quiet() {
@@ -99,13 +80,13 @@ bool is_quiet() { return quiet; }
 
 void add_error(Json& item, const Error& error) {
   item["error"] = error.what();
-  item["status"] = error_code(error.status());
+  item["status"] = report::error_code(error.status());
 }
 
 // It is one line, like the result of `devices`, since srun interleaves the lines of many nodes.
 std::string failure_json(const Error& error) {
-  const Json details = {{"code", error_code(error.status())}, {"message", error.what()}};
-  return serialize({{"error", details}}, /*one_line=*/true) + "\n";
+  const Json details = {{"code", report::error_code(error.status())}, {"message", error.what()}};
+  return json_text({{"error", details}}, /*one_line=*/true) + "\n";
 }
 
 void print_failure(const Error& error, bool json) {
@@ -114,22 +95,6 @@ void print_failure(const Error& error, bool json) {
   if (!json || std::ferror(result_stream()) != 0) return;
   std::fputs(failure_json(error).c_str(), result_stream());
   std::fflush(result_stream());
-}
-
-std::string human_size(uint64_t bytes) {
-  if (bytes < 1000) return fmt::format("{} B", bytes);
-  auto value = static_cast<double>(bytes) / 1000;
-  const char* prefix = "kMGTPE";
-  while (value >= 999.95) {
-    value /= 1000;
-    ++prefix;
-  }
-  return fmt::format("{:.1f} {}B", value, *prefix);
-}
-
-std::string scanning_hint(std::string_view path, uint64_t bytes) {
-  return fmt::format("{} has {} of data, in which --scan would look for fatbins", printable(path),
-                     human_size(bytes));
 }
 
 void suggest_scanning(const File& file) {

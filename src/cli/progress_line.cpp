@@ -30,7 +30,7 @@ void ProgressLine::show(const inspect::Progress& progress) {
   const size_t width = line_width(stderr) - 1;
   const std::string path =
       amount.size() + 4 > width ? "" : shortened(printable(progress.path), width - amount.size());
-  fmt::print(stderr, "\r\x1b[K{}{}", amount.substr(0, width), path);
+  std::fputs(fmt::format("\r\x1b[K{}{}", amount.substr(0, width), path).c_str(), stderr);
 }
 
 }  // namespace gpubin::cli

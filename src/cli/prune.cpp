@@ -1,7 +1,6 @@
 // gpubin prune: writes a copy that holds only the GPU code which some GPUs need.
 #include "inspect/prune/prune.h"
 
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "cli/output.h"
@@ -13,76 +12,6 @@ namespace {
 using inspect::LeftAlone;
 using inspect::PrunedFile;
 using inspect::PruneReport;
-
-constexpr size_t kMostFiles = 10;
-
-std::string change_in_words(uint64_t old_bytes, uint64_t new_bytes) {
-  if (old_bytes == new_bytes) return human_size(new_bytes) + ", as before";
-  return fmt::format("{} -> {}", human_size(old_bytes), human_size(new_bytes));
-}
-
-void print_files(const PruneReport& report) {
-  std::vector<const PrunedFile*> files;
-  for (const PrunedFile& file : report.files) {
-    if (file.new_bytes != file.old_bytes) files.push_back(&file);
-  }
-  std::ranges::stable_sort(files, std::greater(), &PrunedFile::old_bytes);
-  for (const PrunedFile* file : std::span(files).first(std::min(files.size(), kMostFiles))) {
-    fmt::print("  {:>8} -> {:>8}  {}\n", human_size(file->old_bytes), human_size(file->new_bytes),
-               printable(file->path));
-  }
-  if (files.size() > kMostFiles) fmt::print("  and {} more\n", files.size() - kMostFiles);
-}
-
-void print_needs(const PruneReport& report) {
-  std::map<std::string, std::vector<std::string>> gpus_by_runtime;
-  for (size_t index = 0; index < report.gpus.size(); ++index)
-    gpus_by_runtime[report.needs[index].name].push_back(report.gpus[index].label);
-  for (const auto& [runtime, gpus] : gpus_by_runtime) {
-    if (!runtime.empty())
-      fmt::print("On {}, it needs {} or later.\n", internal::in_words(gpus), runtime);
-  }
-}
-
-// Files that were left for the same reason share a line.
-void print_left_alone(const PruneReport& report) {
-  std::map<std::pair<std::string_view, std::string>, std::pair<LeftAlone, std::vector<std::string>>>
-      groups;
-  for (const PrunedFile& file : report.files) {
-    for (const LeftAlone& part : file.left_alone) {
-      auto& [sum, paths] = groups[{part.obstacle->code, part.section}];
-      sum = {part.obstacle, part.section, sum.bundles + part.bundles,
-             sum.unneeded_bytes + part.unneeded_bytes};
-      paths.push_back(printable(file.path));
-    }
-  }
-  for (const auto& [key, group] : groups) {
-    const auto& [sum, paths] = group;
-    std::string what = paths.front();
-    if (paths.size() > 1) what += " and " + counted(paths.size() - 1, "other file");
-    if (!sum.section.empty())
-      what = fmt::format("{} of {} in {}", counted(sum.bundles, "bundle"), printable(sum.section),
-                         what);
-    if (sum.unneeded_bytes != 0)
-      what = fmt::format("{} in {}", human_size(sum.unneeded_bytes), what);
-    fmt::print("Kept {}, because {}.\n", what, sum.obstacle->text);
-  }
-}
-
-void print_text(const PruneOptions& options, const PruneReport& report) {
-  size_t old_images = 0;
-  size_t new_images = 0;
-  for (const PrunedFile& file : report.files) {
-    old_images += file.old_images;
-    new_images += file.new_images;
-  }
-  fmt::print("Wrote {}: {}, with {} of {}.\n", printable(report.output),
-             change_in_words(report.old_bytes, report.new_bytes), new_images,
-             counted(old_images, "image"));
-  if (report.files.front().path != options.request.path) print_files(report);
-  print_needs(report);
-  print_left_alone(report);
-}
 
 Json to_json(const PrunedFile& file) {
   Json left_alone = Json::array();
@@ -124,9 +53,9 @@ Exit prune(const PruneOptions& options) {
   if (options.json) {
     print_json(to_json(options, report));
   } else {
-    print_text(options, report);
+    fmt::print("{}", report::text_of(options.request, report));
   }
-  for (const std::string& note : report.notes) print_note(note);
+  print_remarks(report::remarks_on(report));
   return Exit::Yes;
 }
 

@@ -6,9 +6,6 @@
 
 namespace gpubin::cli {
 
-// Returns "native", "generic", "JIT", "maybe", "partial" or "none".
-std::string_view to_string(const inspect::SupportLevel& level);
-
 // Adds a key to `item` for each field of the level.
 void add_support_level(Json& item, const inspect::SupportLevel& level);
 

@@ -15,6 +15,7 @@
 #include "hooks/address_list.h"
 #include "hooks/client.h"
 #include "hooks/linker.h"
+#include "support/wrapper_magics.h"
 
 // Compilers call these, and no header of HIP's declares them. A handle is one from the first.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -41,12 +42,11 @@ int hsa_init() noexcept;
 namespace gpubin::hooks {
 namespace {
 
-constexpr uint32_t kWrapperMagic = 0x48495046;
 constexpr int kHsaSuccess = 0;
 constexpr int kHsaError = 0x1000;
 
 struct Wrapper {
-  uint32_t magic = kWrapperMagic;
+  uint32_t magic = internal::kHipWrapperMagic;
   uint32_t version = 1;
   const void* bundle = nullptr;
   const void* unused = nullptr;
@@ -166,7 +166,8 @@ class Registry {
       lock.lock();
       library = libraries_.insert(libraries_.end(), {id, wrapper, hip});
       // A wrapper that was made at run time is in no library, and kpack's points to no bundle.
-      if (!id || wrapper->magic != kWrapperMagic) library->stage = Library::Stage::Served;
+      if (!id || wrapper->magic != internal::kHipWrapperMagic)
+        library->stage = Library::Stage::Served;
       // A thread that is starting ROCr will serve this library before HIP reads it.
       if (has_started_ || starts_at_registration() || (starters_ == 0 && hip.is_rocr_running()))
         serve_waiting(lock);

@@ -1,6 +1,5 @@
 # Answers questions about installed software, and prunes it. It returns data and prints nothing.
 # It is a library of its own because applications that link libgpubin need none of it.
-find_package(LibArchive REQUIRED)
 
 add_library(gpubin_inspect STATIC
   check/check.cpp
@@ -42,6 +41,7 @@ add_library(gpubin_inspect STATIC
   inputs/open_input.cpp
   inputs/package.cpp
   inputs/package_kind.cpp
+  inputs/page_trimmer.cpp
   inputs/process_maps.cpp
   inputs/read_file.cpp
   inputs/spool.cpp
@@ -71,6 +71,8 @@ add_library(gpubin_inspect STATIC
   run/element_type.cpp
   run/kernel_argument.cpp
   run/npy.cpp
+  run/number_text.cpp
+  run/parameter_types.cpp
   run/timed_launch.cpp
   side_images/image_bundle.cpp
   side_images/matching.cpp
@@ -84,10 +86,8 @@ add_library(gpubin_inspect STATIC
   size/stored_bytes.cpp)
 target_link_libraries(gpubin_inspect
   PUBLIC gpubin gpubin_support
-  PRIVATE gpubin_tools gpubin_writers LLVMDebugInfoDWARF nlohmann_json::nlohmann_json ZLIB::ZLIB
+  PRIVATE gpubin_libarchive gpubin_tools gpubin_writers LLVMDebugInfoDWARF nlohmann_json::nlohmann_json ZLIB::ZLIB
     ${CMAKE_DL_LIBS})
-# libarchive is opened at run time, so only its headers are needed here.
-target_include_directories(gpubin_inspect SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})
 # GPUBIN_SYSTEM_LIB is what the dynamic linker substitutes for $LIB.
 target_compile_definitions(gpubin_inspect PRIVATE ZLIB_CONST
   GPUBIN_SYSTEM_LIB="$<IF:$<BOOL:${CMAKE_LIBRARY_ARCHITECTURE}>,lib/${CMAKE_LIBRARY_ARCHITECTURE},lib64>")

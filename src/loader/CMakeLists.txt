@@ -5,10 +5,12 @@ add_library(gpubin_readers STATIC
   binary/elf.cpp
   binary/elf_dynamic.cpp
   binary/elf_links.cpp
+  binary/file_location.cpp
   binary/header_reader.cpp
   binary/host_pointers.cpp
   binary/host_sections.cpp
   binary/mapping.cpp
+  binary/symbol_filter.cpp
   demangling/demangling.cpp
   file/any_file.cpp
   file/compiler_marks.cpp
@@ -52,6 +54,7 @@ add_library(gpubin_readers STATIC
   vendors/amd/amd.cpp
   vendors/amd/code_object.cpp
   vendors/amd/code_object_v2.cpp
+  vendors/amd/kernel_reader.cpp
   vendors/amd/metadata.cpp
   vendors/amd/processors.cpp
   vendors/amd/rocm.cpp
@@ -108,6 +111,7 @@ add_library(gpubin SHARED
   runtime/device_choice.cpp
   runtime/fork.cpp
   runtime/kernel.cpp
+  runtime/kernel_filters.cpp
   runtime/kernel_name.cpp
   runtime/kernel_output.cpp
   runtime/linking.cpp
@@ -120,6 +124,8 @@ add_library(gpubin SHARED
   runtime/queue.cpp
   runtime/queue_set.cpp
   runtime/startup_check.cpp)
+# The macros of <link.h> have the same names as LLVM's ELF constants.
+set_source_files_properties(file/loaded_object.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gpubin PRIVATE GPUBIN_VERSION_TEXT="${PROJECT_VERSION}")
 target_include_directories(gpubin INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(gpubin PRIVATE gpubin_readers ${CMAKE_DL_LIBS})

@@ -74,14 +74,15 @@ class Bytes {
   }
 
   template <class... Args>
-  [[nodiscard]] Failure error(gpubin_status status, fmt::format_string<Args...> format,
-                              Args&&... args) const {
+  [[nodiscard, gnu::cold]] Failure error(gpubin_status status, fmt::format_string<Args...> format,
+                                         Args&&... args) const {
     return fail(status, "{}at offset {:#x}: {}", status == GPUBIN_ERROR_DAMAGED ? "damaged " : "",
                 offset_, fmt::format(format, std::forward<Args>(args)...));
   }
 
   template <class... Args>
-  [[nodiscard]] Failure damaged(fmt::format_string<Args...> format, Args&&... args) const {
+  [[nodiscard, gnu::cold]] Failure damaged(fmt::format_string<Args...> format,
+                                           Args&&... args) const {
     return error(GPUBIN_ERROR_DAMAGED, format, std::forward<Args>(args)...);
   }
 

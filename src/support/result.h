@@ -21,14 +21,15 @@ template <class T = void>
 using Result = tl::expected<T, Error>;
 using Failure = tl::unexpected<Error>;
 
+// Being cold, these keep the making of messages out of the paths that succeed.
 template <class... Args>
-[[nodiscard]] Failure fail(gpubin_status status, fmt::format_string<Args...> format,
-                           Args&&... args) {
+[[nodiscard, gnu::cold]] Failure fail(gpubin_status status, fmt::format_string<Args...> format,
+                                      Args&&... args) {
   return Failure(Error{status, fmt::format(format, std::forward<Args>(args)...)});
 }
 
 // The same error, with the place where it happened in front.
-[[nodiscard]] inline Failure within(std::string_view place, const Error& error) {
+[[nodiscard, gnu::cold]] inline Failure within(std::string_view place, const Error& error) {
   return fail(error.status, "{}: {}", place, error.message);
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -13,8 +14,18 @@ namespace gpubin::internal {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// Whether the text is the same between quotation marks, in a message or in JSON. The loop has no
+// early exit, so that the compiler can test many bytes at once.
+inline bool needs_no_escaping(std::string_view text) {
+  uint8_t special = 0;
+  for (const char c : text)
+    special |= static_cast<uint8_t>(c < ' ' || c > '~' || c == '"' || c == '\\');
+  return special == 0;
+}
+
 // Escapes whatever a terminal would act on.
 inline std::string printable(std::string_view text) {
+  if (needs_no_escaping(text)) return std::string(text);
   const std::string quoted = fmt::format("{:?}", text);
   return quoted.substr(1, quoted.size() - 2);
 }

@@ -116,6 +116,11 @@ std::string OutputFile::path_for_reading() const {
 Result<> OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    // The bytes are part of an input that was cut short. Reading them here has that reported.
+    if (written < 0 && errno == EFAULT) {
+      for (const volatile char& byte : bytes) [[maybe_unused]]
+        const char read = byte;
+    }
     if (written < 0) return system_failure();
     bytes.remove_prefix(static_cast<size_t>(written));
   }

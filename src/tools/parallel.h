@@ -26,7 +26,8 @@ void parallel_for(size_t count, Work work) {
   sched_getaffinity(0, sizeof cores, &cores);
   std::vector<std::future<void>> workers;
   while (workers.size() + 1 < std::min(count, static_cast<size_t>(CPU_COUNT(&cores)))) {
-    workers.push_back(std::async(std::launch::async, serve));
+    // If memory is too short for another thread, the others do its share.
+    workers.push_back(std::async(std::launch::async | std::launch::deferred, serve));
   }
   serve();
   for (std::future<void>& worker : workers) worker.get();

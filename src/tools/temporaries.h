@@ -39,6 +39,16 @@ class Temporaries {
     if (unlink(path.c_str()) != 0) rmdir(path.c_str());
   }
 
+  // For a signal handler. It keeps the lock, so no other thread can make another temporary.
+  static void remove_all_before_exit() {
+    while (locked.test_and_set()) {
+    }
+    if (!watched) return;
+    // In this order, what a folder holds comes before the folder.
+    for (const std::string& path : std::ranges::subrange(watched->rbegin(), watched->rend()))
+      remove(path);
+  }
+
  private:
   static constexpr std::array kInterrupts = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 
@@ -69,11 +79,7 @@ class Temporaries {
     struct sigaction action{};
     sigfillset(&action.sa_mask);
     action.sa_handler = [](int number) {
-      while (locked.test_and_set()) {
-      }
-      // In this order, what a folder holds comes before the folder.
-      for (const std::string& path : std::ranges::subrange(watched->rbegin(), watched->rend()))
-        remove(path);
+      remove_all_before_exit();
       // Until now, a second signal on another thread had to wait. timeout(1) sends two.
       std::signal(number, SIG_DFL);
       raise(number);

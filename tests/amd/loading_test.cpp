@@ -99,6 +99,92 @@ TEST(AmdLoading, AManagedVariableIsItsValueNotItsPointer) {
       ElementsAre(3));
 }
 
+std::string conformance_image(gpubin::Device device) {
+  return bytes_of(
+      gpubin::chosen_image(gpubin::File::open(conformance_file("kernels.offload")), device));
+}
+
+// Replaces the first byte of a key's value, in the metadata of `fold_into_state`. Keys are sorted,
+// so this must be one that comes before `.symbol`.
+std::string with_metadata_byte(const std::string& image, const std::string& key, char byte) {
+  const size_t symbol = image.find("fold_into_state.kd", image.find("amdhsa.kernels"));
+  return patched(image, image.rfind(key, symbol) + key.size(), byte);
+}
+
+TEST(AmdLoading, DamageInOneKernelsMetadataFailsThatKernelAloneAndEachTime) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const std::string whole = conformance_image(device);
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {with_metadata_byte(whole, ".size", '\xFF'),
+       R"(lacks a number in range at or after key ".size")"},
+      {with_metadata_byte(whole, ".kernarg_segment_size", 100), "but its metadata says 100"}};
+  for (const auto& [image, cause] : cases) {
+    const gpubin::File file = open_bytes(image);
+    const Program program(file, device);
+    const auto is_explained =
+        AllOf(HasSubstr("test.bin: the gfx906"), HasSubstr("damaged at offset"),
+              HasSubstr(R"(kernel "fold_into_state")"), HasSubstr(cause));
+    EXPECT_THAT(FAILURE(DAMAGED, program.kernel("fold_into_state")), is_explained);
+    const gpubin::Buffer<uint32_t> out(device, 1);
+    program.kernel("store_one").launch({}, out);
+    EXPECT_THAT(out.read(), ElementsAre(1));
+    EXPECT_THAT(FAILURE(DAMAGED, program.module(0).kernel("fold_into_state")), is_explained);
+    EXPECT_THAT(FAILURE(DAMAGED, file.image(0, 0)), is_explained);
+  }
+}
+
+TEST(AmdLoading, DamageThatIsNotOneKernelsAloneFailsTheLoad) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const std::string whole = conformance_image(device);
+  const auto refusal = [&](const std::string& image) {
+    return FAILURE(DAMAGED, Program(open_bytes(image), device).module(0));
+  };
+  EXPECT_THAT(refusal(with_metadata_byte(whole, ".size", '\xC1')), HasSubstr("Invalid first byte"));
+  const size_t symbol = whole.find("axpy.kd", whole.find("amdhsa.kernels"));
+  EXPECT_THAT(refusal(patched(whole, symbol, 'b')),
+              HasSubstr(R"(the metadata lacks kernel "axpy.kd")"));
+  EXPECT_THAT(refusal(patched(whole, symbol, std::array{'t', 'r', 'a', 'p'})),
+              HasSubstr(R"(the metadata has kernel "trap" twice)"));
+}
+
+// Each image is filled out, so that the file is large and its bundles lie at fixed offsets.
+std::string bundles_of(const Strings& images) {
+  std::string file;
+  for (std::string image : images) {
+    image.resize(1 << 20);
+    file += clang_bundle({{"hip-amdgcn-amd-amdhsa--gfx906", image}});
+  }
+  return file;
+}
+
+TEST(AmdLoading, AKernelIsSoughtInTheFileThatWasOpenedEvenIfAnotherTakesItsPath) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const std::string with = conformance_image(device);
+  const std::string without = sample("llvm/second-gfx906-v5.hsaco");
+  const std::string path = write_scratch("library", bundles_of({without, with, with}));
+  const gpubin::File file = gpubin::File::open(path);
+  const auto home = [&] { return Program(file, device).kernel("trap").module().info().bundle; };
+  EXPECT_EQ(home(), 1U);
+  std::filesystem::rename(write_scratch("next", bundles_of({without, without, with})), path);
+  EXPECT_EQ(home(), 1U);
+  std::filesystem::remove(path);
+  EXPECT_EQ(home(), 1U);
+}
+
+TEST(AmdLoading, AKernelIsFoundThoughItsImagesFilterIsDamaged) {
+  const gpubin::Device device = start_gpu("gfx906");
+  std::string image = conformance_image(device);
+  const auto header = peek<Elf64_Ehdr>(image, 0);
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    const auto section = peek<Elf64_Shdr>(image, header.e_shoff + (i * sizeof(Elf64_Shdr)));
+    if (section.sh_type == SHT_GNU_HASH)
+      std::fill_n(&image.at(section.sh_offset + 16), section.sh_size - 16, '\0');
+  }
+  const Program program(open_bytes(bundles_of({image, sample("llvm/second-gfx906-v5.hsaco")})),
+                        device);
+  EXPECT_EQ(program.kernel("trap").module().info().bundle, 0U);
+}
+
 // ROCr trusts what it is given, so here a check that we lack is a crash. Only the tables that it
 // follows are damaged, since each load takes milliseconds.
 TEST(AmdLoading, NoDamagedByteInAnElfTableCrashesRocr) {

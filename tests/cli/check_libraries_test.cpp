@@ -15,14 +15,14 @@ std::string library(const std::string& name, const std::string& soname) {
                       {"-Wl,-soname," + soname});
 }
 
-Outcome check(const std::string& path, const std::string& targets, Strings more = {}) {
+Outcome check_on(const std::string& path, const std::string& targets, Strings more = {}) {
   more.insert(more.begin(), {"check", path, "--target", targets});
   return gpubin_cli(more);
 }
 
 TEST(VendorLibrary, PassesByDesignAndStaysPartial) {
   const std::string path = library("librccl.so", "librccl.so.1");
-  const Outcome checked = check(path, "gfx906", {"--json"});
+  const Outcome checked = check_on(path, "gfx906", {"--json"});
   EXPECT_EQ(checked.status, 0);
   const nlohmann::json file = json_of(checked)["files"].at(0);
   EXPECT_EQ(file["library"], "RCCL");
@@ -31,11 +31,11 @@ TEST(VendorLibrary, PassesByDesignAndStaysPartial) {
   EXPECT_EQ(device["by_design"], true);
   EXPECT_EQ(device["fix"], "");
   EXPECT_THAT(device["explanation"].get<std::string>(), Not(HasSubstr("rebuild")));
-  EXPECT_THAT(check(path, "MI50").out, testing::StartsWith(path + " will run on MI50.\n"));
+  EXPECT_THAT(check_on(path, "MI50").out, testing::StartsWith(path + " will run on MI50.\n"));
 }
 
 TEST(VendorLibrary, FailsWhereOnlyItsSpecialKernelsRun) {
-  const Outcome checked = check(library("librccl.so", "librccl.so.1"), "RX 7900 XTX");
+  const Outcome checked = check_on(library("librccl.so", "librccl.so.1"), "RX 7900 XTX");
   EXPECT_EQ(checked.status, 1);
   EXPECT_THAT(checked.out,
               EndsWith("To fix it, install a release of RCCL that supports RX 7900 XTX.\n"));
@@ -43,13 +43,14 @@ TEST(VendorLibrary, FailsWhereOnlyItsSpecialKernelsRun) {
 
 TEST(VendorLibrary, IsKnownByItsSonameAndNotByItsFilesName) {
   for (const char* soname : {"librccl.so.1", "librccl-0a1b2c3d.so.1.0", "libMIOpen.so.1"})
-    EXPECT_EQ(check(library("renamed.so", soname), "gfx906").status, 0) << soname;
+    EXPECT_EQ(check_on(library("renamed.so", soname), "gfx906").status, 0) << soname;
   for (const char* soname : {"libmine.so", "librccl_plugin.so", "libmyrccl.so", "libtorch_hip.so"})
-    EXPECT_EQ(check(library("librccl.so", soname), "gfx906").status, 1) << soname;
+    EXPECT_EQ(check_on(library("librccl.so", soname), "gfx906").status, 1) << soname;
 }
 
 TEST(VendorLibrary, ThatNeedsANewerRocmIsToldOnlyThat) {
-  const Outcome checked = check(library("librccl.so", "librccl.so.1"), "gfx906", {"--rocm", "5.0"});
+  const Outcome checked =
+      check_on(library("librccl.so", "librccl.so.1"), "gfx906", {"--rocm", "5.0"});
   EXPECT_EQ(checked.status, 1);
   EXPECT_THAT(checked.out, EndsWith("stops at v4.\nTo fix it, use ROCm 5.2 or later.\n"));
 }
@@ -69,7 +70,7 @@ TEST(VendorLibraries, ThatLackAGpuShareOneStep) {
   library("lib/librccl.so", "librccl.so.1");
   library("lib/librocblas.so", "librocblas.so.4");
   library("lib/libmine.so", "libmine.so");
-  EXPECT_THAT(check(scratch_folder() / "lib", "MI300X").out,
+  EXPECT_THAT(check_on(scratch_folder() / "lib", "MI300X").out,
               AllOf(HasSubstr("\nlibrccl.so and librocblas.so will not run on MI300X.\n"),
                     HasSubstr("install releases of RCCL and rocBLAS that support MI300X.\n"),
                     HasSubstr("rebuild with --offload-arch=gfx942.\n")));
@@ -77,7 +78,7 @@ TEST(VendorLibraries, ThatLackAGpuShareOneStep) {
 
 TEST(OwnLibrary, ThatFailsAlikeOnSeveralGpusIsExplainedOnce) {
   const std::string path = library("libmine.so", "libmine.so");
-  EXPECT_THAT(check(path, "A100 H100").out,
+  EXPECT_THAT(check_on(path, "A100 H100").out,
               HasSubstr("\n\nlibmine.so will not run on A100 or H100.\nIt was built for an AMD GPU "
                         "(gfx906, gfx908, gfx1030 and gfx1100).\n"
                         "To fix it, use a build for an NVIDIA GPU.\n\nIn "));
@@ -88,21 +89,21 @@ TEST(OwnLibrary, ThatDroppedAGpuFromOneFileFailsUnlessItIsAllowedTo) {
   const std::string folder = scratch_folder() / "lib";
   library("lib/libone.so", "libone.so");
   library("lib/libtwo.so", "libtwo.so");
-  EXPECT_THAT(check(folder, "gfx906").out,
+  EXPECT_THAT(check_on(folder, "gfx906").out,
               HasSubstr("libone.so and libtwo.so will run only in part on gfx906.\n"));
 
-  const Outcome one_allowed = check(folder, "gfx906", {"--allow-partial-in", "libone*"});
+  const Outcome one_allowed = check_on(folder, "gfx906", {"--allow-partial-in", "libone*"});
   EXPECT_EQ(one_allowed.status, 1);
   EXPECT_THAT(one_allowed.out, HasSubstr("\nlibtwo.so will run only in part on gfx906.\n"));
   const Strings both = {"--allow-partial-in", "libone*", "--allow-partial-in", "*/lib/libtwo.so"};
-  EXPECT_EQ(check(folder, "gfx906", both).status, 0);
-  EXPECT_EQ(check(folder, "gfx90a", both).status, 1);
+  EXPECT_EQ(check_on(folder, "gfx906", both).status, 0);
+  EXPECT_EQ(check_on(folder, "gfx90a", both).status, 1);
 }
 
 TEST(OwnLibrary, ThatMayBePartialIsNotToldToRebuild) {
   const std::string path = library("libmine.so", "libmine.so");
-  EXPECT_THAT(check(path, "gfx906", {"--rocm", "5.0"}).out, HasSubstr("rebuild"));
-  EXPECT_THAT(check(path, "gfx906", {"--rocm", "5.0", "--allow-partial"}).out,
+  EXPECT_THAT(check_on(path, "gfx906", {"--rocm", "5.0"}).out, HasSubstr("rebuild"));
+  EXPECT_THAT(check_on(path, "gfx906", {"--rocm", "5.0", "--allow-partial"}).out,
               EndsWith("To fix it, use ROCm 5.2 or later.\n"));
 }
 

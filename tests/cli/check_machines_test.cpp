@@ -8,15 +8,15 @@
 namespace test {
 namespace {
 
-Outcome check(Strings arguments, const std::string& file = "llvm/first.o",
-              const Environment& environment = {}) {
+Outcome check_sample(Strings arguments, const std::string& file = "llvm/first.o",
+                     const Environment& environment = {}) {
   arguments.insert(arguments.begin(), {"check", sample_path(file)});
   return gpubin_cli(arguments, environment);
 }
 
 Strings targets_meant_by(const std::string& list) {
   Strings targets;
-  const nlohmann::json result = json_of(check({"--json", "--target", list}));
+  const nlohmann::json result = json_of(check_sample({"--json", "--target", list}));
   for (const auto& device : result["files"].at(0)["devices"]) targets.push_back(device["target"]);
   return targets;
 }
@@ -42,21 +42,23 @@ TEST(TargetList, ATypoGetsTheNearestName) {
                                    {"sm_860", "sm_86"},
                                    {"H10O", "H100 (sm_90)"},
                                    {"8.0 RX 7090 XTX", "RX 7900 (gfx1100)"}}) {
-    const Outcome checked = check({"--target", typo});
+    const Outcome checked = check_sample({"--target", typo});
     EXPECT_EQ(checked.status, 2);
     EXPECT_THAT(checked.err, HasSubstr(std::string("did you mean ") + name + "?"));
   }
   // 860M alone is a Radeon.
-  EXPECT_THAT(check({"--target", "GTX 860M"}).err, AllOf(HasSubstr("sm_30"), HasSubstr("sm_50")));
+  EXPECT_THAT(check_sample({"--target", "GTX 860M"}).err,
+              AllOf(HasSubstr("sm_30"), HasSubstr("sm_50")));
   // A version of CUDA, an unset variable, and a size of memory.
-  for (const char* slip : {"12.4", "", "T4 16"}) EXPECT_EQ(check({"--target", slip}).status, 2);
+  for (const char* slip : {"12.4", "", "T4 16"})
+    EXPECT_EQ(check_sample({"--target", slip}).status, 2);
   EXPECT_THAT(targets_meant_by("gfx1300 sm_130"), ElementsAre("gfx1300", "sm_130"));
 }
 
 TEST(RuntimeVersion, RocmLimitsTheCodeObjectVersion) {
   const auto with = [](const std::string& version) {
-    return check({"--target", "gfx906", "--rocm", version, "--verbose"},
-                 "llvm/first-gfx906-v6.hsaco");
+    return check_sample({"--target", "gfx906", "--rocm", version, "--verbose"},
+                        "llvm/first-gfx906-v6.hsaco");
   };
   EXPECT_THAT(with("6.1.2").out,
               HasSubstr("use ROCm 6.2 or later, or rebuild with -mcode-object-version=5."));
@@ -87,7 +89,7 @@ std::string node(const std::string& name, const std::string& target) {
 }
 
 Outcome check_against(const std::string& saved) {
-  return check({"--devices", write_scratch("devices.json", saved)});
+  return check_sample({"--devices", write_scratch("devices.json", saved)});
 }
 
 TEST(SavedDevices, EqualNodesAreFoldedHoweverTheyWereGathered) {
@@ -142,7 +144,7 @@ TEST(KernelTopology, NamesTheGpusThatRocrCannotReach) {
   EXPECT_THAT(gpubin_cli({"devices"}, kernel_topology()).out,
               AllOf(HasSubstr("gfx90a:sramecc+:xnack-  PCI device 1002:740f"),
                     HasSubstr("xnack assumed"), HasSubstr("gfx1030  PCI")));
-  const Outcome checked = check({}, "llvm/first.o", kernel_topology());
+  const Outcome checked = check_sample({}, "llvm/first.o", kernel_topology());
   EXPECT_THAT(checked.out, HasSubstr("will not run on gfx90a"));
   EXPECT_THAT(checked.err, HasSubstr("ROCr cannot reach"));
 }
@@ -154,8 +156,9 @@ TEST(SavedDevices, WhatDevicesPrintsIsReadBack) {
               HasSubstr("Fails on 1 node with gfx90a:sramecc+:xnack-/no-ROCr and gfx1030/no-ROCr"));
   const std::string repaired = std::regex_replace(saved, std::regex("false"), "true");
   EXPECT_EQ(check_against(repaired).status, 0);
-  EXPECT_EQ(check({"--all-devices", "--devices", write_scratch("devices.json", repaired)}).status,
-            1);
+  EXPECT_EQ(
+      check_sample({"--all-devices", "--devices", write_scratch("devices.json", repaired)}).status,
+      1);
 }
 
 }  // namespace

@@ -5,13 +5,13 @@
 namespace test {
 namespace {
 
-Outcome check(const std::string& path, Strings arguments) {
+Outcome check_file(const std::string& path, Strings arguments) {
   arguments.insert(arguments.begin(), {"check", path});
   return gpubin_cli(arguments);
 }
 
 int status_with_rocm(const std::string& path, const std::string& rocm) {
-  return check(path, {"--target", "gfx906", "--rocm", rocm}).status;
+  return check_file(path, {"--target", "gfx906", "--rocm", rocm}).status;
 }
 
 // What `gpubin devices --json` prints for a node.
@@ -33,7 +33,7 @@ TEST(Hip, CompilesSpirvFromRocm64) {
             0);
   EXPECT_EQ(status_with_rocm(path, "6.3"), 1);
   EXPECT_EQ(status_with_rocm(path, "6.4"), 0);
-  EXPECT_EQ(check(path, {"--target", "gfx906", "--native-only"}).status, 1);
+  EXPECT_EQ(check_file(path, {"--target", "gfx906", "--native-only"}).status, 1);
   EXPECT_EQ(gpubin::Selection(gpubin::File::open(path), "gfx906").info().coverage,
             GPUBIN_COVERAGE_NONE);
 }
@@ -41,10 +41,10 @@ TEST(Hip, CompilesSpirvFromRocm64) {
 TEST(OpenMp, CompilesBitcodeOnlyInALinkedFile) {
   const std::string binary = offload_binary_v2({{"gfx90a:xnack-", sample("llvm/device.bc")}});
   const Strings target = {"--target", "gfx90a", "--json"};
-  const Outcome linked = check(library_with("libk.so", ".llvm.offloading", binary), target);
+  const Outcome linked = check_file(library_with("libk.so", ".llvm.offloading", binary), target);
   EXPECT_EQ(linked.status, 0);
   EXPECT_EQ(json_of(linked)["files"].at(0)["devices"].at(0)["fit"], "jit");
-  EXPECT_EQ(check(write_scratch("k.offload", binary), target).status, 1);
+  EXPECT_EQ(check_file(write_scratch("k.offload", binary), target).status, 1);
 }
 
 TEST(Hip, LoadsGenericCodeFromRocm64) {
@@ -57,7 +57,7 @@ TEST(Hip, UnpacksEachVersionOfTheCompressedBundleFromItsOwnRocm) {
   const std::string bundle = hip_bundle({"gfx906"});
   const std::string second = write_scratch("v2.hipfb", compressed_bundle(bundle, 2));
   const std::string third = write_scratch("v3.hipfb", compressed_bundle(bundle, 3));
-  EXPECT_THAT(check(second, {"--target", "gfx906", "--rocm", "6.1"}).out,
+  EXPECT_THAT(check_file(second, {"--target", "gfx906", "--rocm", "6.1"}).out,
               HasSubstr("a compressed bundle of this version needs ROCm 6.2"));
   EXPECT_EQ(status_with_rocm(second, "6.2"), 0);
   EXPECT_EQ(status_with_rocm(third, "6.4"), 1);
@@ -65,17 +65,17 @@ TEST(Hip, UnpacksEachVersionOfTheCompressedBundleFromItsOwnRocm) {
 }
 
 TEST(Rocm, MustBeNewEnoughForTheGpuItself) {
-  EXPECT_THAT(
-      check(sample_path("llvm/first-gfx1100-v5.hsaco"), {"--target", "gfx1100", "--rocm", "5.2"})
-          .out,
-      HasSubstr("this GPU needs ROCm 5."));
+  EXPECT_THAT(check_file(sample_path("llvm/first-gfx1100-v5.hsaco"),
+                         {"--target", "gfx1100", "--rocm", "5.2"})
+                  .out,
+              HasSubstr("this GPU needs ROCm 5."));
 }
 
 TEST(HostCode, MustBeForTheCpuOfASavedNode) {
   const std::string library =
       library_with("libk.so", ".hip_fatbin", hip_bundle({"gfx906"}), {"--target=x86_64-linux-gnu"});
-  EXPECT_EQ(check(library, {"--devices", saved_node({"gfx906"})}).status, 0);
-  const Outcome checked = check(library, {"--devices", saved_node({"gfx906"}, "aarch64")});
+  EXPECT_EQ(check_file(library, {"--devices", saved_node({"gfx906"})}).status, 0);
+  const Outcome checked = check_file(library, {"--devices", saved_node({"gfx906"}, "aarch64")});
   EXPECT_EQ(checked.status, 1);
   EXPECT_THAT(checked.out, HasSubstr("To fix it, use a build for aarch64 CPUs."));
 }
@@ -83,8 +83,8 @@ TEST(HostCode, MustBeForTheCpuOfASavedNode) {
 TEST(Hip, BeforeRocm6NeedsEveryOtherGpuToBeHidden) {
   const auto check_with = [](const std::string& hip) {
     const std::string runtime = library_with(hip, ".rodata", "", {"-Wl,-soname," + hip});
-    return check(library_with("libk.so", ".hip_fatbin", hip_bundle({"gfx906"}), {runtime}),
-                 {"--json", "--devices", saved_node({"gfx906", "gfx1030", "gfx906"})});
+    return check_file(library_with("libk.so", ".hip_fatbin", hip_bundle({"gfx906"}), {runtime}),
+                      {"--json", "--devices", saved_node({"gfx906", "gfx1030", "gfx906"})});
   };
   EXPECT_EQ(check_with("libamdhip64.so.6").status, 0);
   const Outcome checked = check_with("libamdhip64.so.5");
@@ -95,7 +95,7 @@ TEST(Hip, BeforeRocm6NeedsEveryOtherGpuToBeHidden) {
 
 TEST(Gcc, IsToldOfItsOwnFlag) {
   if (!paths::kHaveGccOffload) GTEST_SKIP();
-  EXPECT_THAT(check(sample_path("gcc/openmp"), {"--target", "MI210"}).out,
+  EXPECT_THAT(check_file(sample_path("gcc/openmp"), {"--target", "MI210"}).out,
               HasSubstr("-foffload-options=amdgcn-amdhsa=-march=gfx90a."));
 }
 

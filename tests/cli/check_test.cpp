@@ -4,18 +4,18 @@
 namespace test {
 namespace {
 
-Outcome check(Strings arguments) {
+Outcome check_hip_library(Strings arguments) {
   arguments.insert(arguments.begin(), {"check", sample_path("llvm/libhip.so")});
   return gpubin_cli(arguments);
 }
 
 TEST(Check, EveryTargetMustPassInFull) {
-  EXPECT_EQ(check({"--target", "gfx906", "--target", "GFX906:xnack+"}).status, 0);
-  EXPECT_EQ(check({"--target", "gfx906", "--target", "gfx1030"}).status, 1);
+  EXPECT_EQ(check_hip_library({"--target", "gfx906", "--target", "GFX906:xnack+"}).status, 0);
+  EXPECT_EQ(check_hip_library({"--target", "gfx906", "--target", "gfx1030"}).status, 1);
 }
 
 TEST(Check, JsonGivesTheFullTargetAndItsCoverage) {
-  const nlohmann::json devices = json_of(check(
+  const nlohmann::json devices = json_of(check_hip_library(
       {"--json", "--target", "gfx906", "--target", "gfx1030", "--target", "8.6"}))["files"]
                                      .at(0)["devices"];
   Strings answers;
@@ -27,7 +27,7 @@ TEST(Check, JsonGivesTheFullTargetAndItsCoverage) {
 
 TEST(Check, JsonGivesCodesBesideTheProse) {
   const nlohmann::json device =
-      json_of(check({"--json", "--target", "8.6"}))["files"].at(0)["devices"].at(0);
+      json_of(check_hip_library({"--json", "--target", "8.6"}))["files"].at(0)["devices"].at(0);
   EXPECT_EQ(device["bundles"].at(0)["images"].at(0)["reason_codes"].dump(), R"(["other_vendor"])");
   EXPECT_EQ(device["fixes"].at(0)["code"], "other_build");
   EXPECT_EQ(device["fixes"].at(0)["text"], device["fix"]);
@@ -39,13 +39,13 @@ TEST(Check, ATargetTakesOneValueSoAFileMayFollow) {
 }
 
 TEST(Check, WithNoGpuItSuggestsATarget) {
-  const Outcome checked = check({});
+  const Outcome checked = check_hip_library({});
   EXPECT_EQ(checked.status, 2);
   EXPECT_THAT(checked.err, HasSubstr("--target"));
 }
 
 TEST(Check, AMisspeltTargetIsAnError) {
-  const Outcome checked = check({"--target", "gfx906:xnack"});
+  const Outcome checked = check_hip_library({"--target", "gfx906:xnack"});
   EXPECT_EQ(checked.status, 2);
   EXPECT_THAT(checked.err, HasSubstr("\"gfx906:xnack\" is not a target"));
 }
@@ -60,7 +60,7 @@ TEST(Check, NoGpuCodeIsANoAndDamageIsAnError) {
 }
 
 TEST(Check, LoadNeedsTheDeviceItself) {
-  const Outcome absent = check({"--load", "--target", "gfx906"});
+  const Outcome absent = check_hip_library({"--load", "--target", "gfx906"});
   EXPECT_EQ(absent.status, 2);
   EXPECT_THAT(absent.err, HasSubstr("--load needs the device"));
 
@@ -71,11 +71,11 @@ TEST(Check, LoadNeedsTheDeviceItself) {
 }
 
 TEST(Check, APartialFileNamesItsMissingKernelsAndCanBeAllowed) {
-  const Outcome partial = check({"--target", "gfx1030", "--verbose"});
+  const Outcome partial = check_hip_library({"--target", "gfx1030", "--verbose"});
   EXPECT_THAT(partial.out, AllOf(HasSubstr("It lacks 1 kernel:\n  scale(float*, float)\n"),
                                  HasSubstr("--allow-partial-in")));
-  EXPECT_EQ(check({"--target", "gfx1030", "--allow-partial"}).status, 0);
-  EXPECT_EQ(check({"--target", "gfx908", "--allow-partial"}).status, 1);
+  EXPECT_EQ(check_hip_library({"--target", "gfx1030", "--allow-partial"}).status, 0);
+  EXPECT_EQ(check_hip_library({"--target", "gfx908", "--allow-partial"}).status, 1);
 }
 
 TEST(Check, WhatOnlyTheRuntimeCanDecideIsAMaybe) {

@@ -69,6 +69,21 @@ TEST(Usage, AResultThatCannotBeWrittenIsAnError) {
   EXPECT_THAT(outcome.err, HasSubstr("No space left"));
 }
 
+TEST(Usage, AClosedOrFullStandardErrorDoesNotChangeTheExitStatus) {
+  for (const std::string redirection : {"2>&-", "2>/dev/full"}) {
+    const auto status_of = [&](const std::string& arguments) {
+      return execute({"sh", "-c", ("\"$0\" " + arguments).append(" ").append(redirection),
+                      paths::kProgram, sample_path("llvm/plain.hipfb")})
+          .status;
+    };
+    EXPECT_EQ(status_of(""), 2);
+    EXPECT_EQ(status_of("list missing"), 2);
+    EXPECT_EQ(status_of("check \"$1\" missing --target gfx803 --json"), 2);
+    EXPECT_EQ(status_of("run \"$1\" fill --device host"), 1);
+    EXPECT_EQ(status_of("list \"$1\""), 0);
+  }
+}
+
 TEST(Usage, LibrariesInTheCurrentFolderAreNotLoaded) {
   const Outcome outcome =
       execute({"sh", "-c", R"(cd "$1" && echo junk >libz.so.1 && "$0" --version)", paths::kProgram,

@@ -158,6 +158,7 @@ TEST_P(Services, AKernelIsFoundByItsDemangledName) {
     EXPECT_EQ(kernel(name).native(), by_three) << name;
   }
   const gpubin::Module module = kernel("speak").module();
+  EXPECT_EQ(kernel("shapes::fill(unsigned int*)").name(), "_ZN6shapes4fillEPj");
   EXPECT_EQ(module.kernel("shapes::fill(unsigned int *, unsigned int)").parameter_count(), 2U);
   EXPECT_THAT(FAILURE(AMBIGUOUS, kernel("shapes::fill")),
               AllOf(HasSubstr("\n  shapes::fill(unsigned int*)"),

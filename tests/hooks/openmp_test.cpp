@@ -9,7 +9,7 @@ namespace {
 using testing::StartsWith;
 
 // 3 + (1 + 2 + ... + 100), and 3 * 4.
-constexpr const char* kProgramOutput = "5053 12\n";
+constexpr const char* kRegionOutput = "5053 12\n";
 
 std::string built(const std::string& name) { return sample_path("hooks/openmp/" + name); }
 
@@ -36,16 +36,16 @@ TEST(OpenMpHooks, AProgramExplainsItselfBeforeTheRuntimeFails) {
 
 TEST(OpenMpHooks, AProgramStillFallsBackToTheHost) {
   const Outcome ran = run({}, {built("program")}, {{"OMP_TARGET_OFFLOAD", "DEFAULT"}});
-  EXPECT_EQ(ran.out, kProgramOutput);
+  EXPECT_EQ(ran.out, kRegionOutput);
   EXPECT_THAT(ran.err, HasSubstr("will not run on gfx906"));
   expect_quiet_success(run({}, {built("program")}, {{"OMP_TARGET_OFFLOAD", "DISABLED"}}),
-                       kProgramOutput);
+                       kRegionOutput);
 }
 
 TEST(OpenMpHooks, AProgramAndALibraryThatItOpensRunFromSideFiles) {
   expect_quiet_success(run({built("side/program"), built("side/liblibrary.so")},
                            {built("program"), built("liblibrary.so")}),
-                       kProgramOutput + std::string("101\n"));
+                       kRegionOutput + std::string("101\n"));
 }
 
 TEST(OpenMpHooks, ALibraryThatBringsTheRuntimeIntoTheProcessRunsFromASideFile) {
@@ -67,7 +67,7 @@ TEST(OpenMpHooks, ASideFileMayComeFromAnotherCopyOfTheSource) {
     return kernels_of(gpubin::File::open(built(name)).image(0, 0));
   };
   ASSERT_THAT(kernels("copied/program"), Not(testing::Contains(kernels("program").front())));
-  expect_quiet_success(run({built("copied/program")}, {built("program")}), kProgramOutput);
+  expect_quiet_success(run({built("copied/program")}, {built("program")}), kRegionOutput);
   // The entries that name the kernels have another layout in LLVM 22.
   expect_quiet_success(
       run({built("llvm-22/side.so")}, {built("opener"), built("llvm-22/liblibrary.so")},
@@ -83,13 +83,13 @@ TEST(OpenMpHooks, AnImageOfOtherCodeIsRefused) {
 
 TEST(OpenMpHooks, OneGpuTakesASideImageAndAnotherTheEmbeddedOne) {
   expect_quiet_success(run({built("side/program")}, {built("program")}, {}, "gfx906,gfx1030"),
-                       kProgramOutput);
+                       kRegionOutput);
 }
 
 TEST(OpenMpHooks, ALinkedProgramNamesAFolderBeforeMain) {
   expect_quiet_success(
       run_on("gfx906", {built("linked")}, {{"ADDED_FOLDER", folder_with({built("side/program")})}}),
-      kProgramOutput);
+      kRegionOutput);
 }
 
 }  // namespace

@@ -175,6 +175,10 @@ TEST(CudaCheck, CufftIsScannedWithoutBeingAsked) {
   EXPECT_EQ(check(cufft, "A100").status, 0);
   EXPECT_THAT(check(cufft, "V100").out,
               EndsWith("release of cuFFT that supports V100 (a build for CUDA 12.9 or older).\n"));
+  EXPECT_EQ(gpubin_cli({"diff", cufft, with_soname("libmine.so")}).status, 1);
+  EXPECT_THAT(gpubin_cli({"size", cufft}).out, HasSubstr("sm_80"));
+  EXPECT_THAT(gpubin_cli({"prune", cufft, "--target", "A100", "-o", scratch_folder() / "new/"}).out,
+              HasSubstr("cannot tell how the program finds the code"));
   EXPECT_THAT(check(with_soname("libmine.so"), "A100").out, HasSubstr("holds no GPU code"));
 }
 

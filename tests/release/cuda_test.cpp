@@ -34,6 +34,20 @@ TEST(PruneCuda, ALibraryKeepsTheCubinsOfItsGpuInBothSections) {
   EXPECT_THAT(pruned.obstacles(), IsEmpty());
 }
 
+TEST(PruneCuda, AVendorsLibraryKeepsOnlyItsOwnFamilysSpecialKernels) {
+  namespace fs = std::filesystem;
+  const fs::path folder = scratch_folder() / "lib";
+  fs::create_directory(folder);
+  Strings archive = {llvm_tool("llvm-ar"), "rc", folder / "libnccl_static.a"};
+  for (const char* name : {"general", "sm_89", "sm_100"})
+    archive.push_back(cuda_sample(name + std::string(".fatbin")));
+  output_of(archive);
+  const std::string pruned = prune(folder, "A100").path + "/libnccl_static.a";
+  EXPECT_THAT(contents_of(pruned), ElementsAre("sm_80", "sm_89", ""));
+  EXPECT_EQ(gpubin_cli({"check", pruned, "--target", "A100,L40S"}).status, 0);
+  EXPECT_EQ(gpubin_cli({"check", pruned, "--target", "B200"}).status, 1);
+}
+
 TEST(PruneCuda, KeepPtxLeavesAFallbackForLaterGpus) {
   EXPECT_THAT(listed_by_cuobjdump(prune(cuda_sample("first.o"), "H100", {"--keep-ptx"}).path),
               ElementsAre("sm_80.ptx", "sm_90.cubin"));

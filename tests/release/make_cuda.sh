@@ -13,3 +13,7 @@ nvcc -Xcompiler -fPIC -arch=sm_90 -c "$samples/second.cu" -o only-90.o
 "${nvcc[@]}" -dlink relocatable.o -o linked.o
 cc -shared first.o relocatable.o linked.o -o libboth.so
 cc -shared first.o only-90.o -o libpartial.so
+"${nvcc[@]}" -fatbin "$samples/first.cu" -o general.fatbin
+for gpu in 89 100; do
+  nvcc -gencode "arch=compute_$gpu,code=sm_$gpu" -fatbin "$samples/second.cu" -o "sm_$gpu.fatbin"
+done

@@ -80,6 +80,34 @@ TEST(Prune, AFileThatRanInPartStillDoes) {
   EXPECT_EQ(gpubin::Selection(file, "gfx906").info().coverage, GPUBIN_COVERAGE_PARTIAL);
 }
 
+TEST(Prune, AVendorsLibraryPassesOnlyOnTheGpusThatItWasPrunedFor) {
+  const auto check = [](const std::string& path, const std::string& gpu) {
+    return gpubin_cli({"check", path, "--target", gpu}).status;
+  };
+  // A static library is known by its name.
+  write_scratch("general", hip_bundle({"gfx906", "gfx908", "gfx1030"}));
+  write_scratch("special", hip_bundle({"gfx908"}));
+  write_scratch("alone", hip_bundle({"gfx1100"}));
+  const fs::path in = scratch_folder();
+  output_of(
+      {llvm_tool("llvm-ar"), "rc", in / "librccl.a", in / "general", in / "special", in / "alone"});
+  const auto pruned_for = [&](const std::string& gpus) {
+    const std::string path = new_folder("for " + gpus) / "librccl.a";
+    fs::rename(prune(in / "librccl.a", gpus).path, path);
+    return path;
+  };
+  const std::string one = pruned_for("gfx906");
+  EXPECT_THAT(contents_of(one), ElementsAre("gfx906", "", ""));
+  EXPECT_EQ(check(one, "gfx906"), 0);
+  EXPECT_EQ(check(one, "gfx908"), 1);
+
+  const std::string two = pruned_for("gfx906,gfx908");
+  EXPECT_EQ(check(two, "gfx906,gfx908"), 0);
+  EXPECT_EQ(check(two, "gfx1100"), 1);
+  // It failed on this GPU before.
+  EXPECT_EQ(check(pruned_for("gfx1100"), "gfx1100"), 1);
+}
+
 TEST(Prune, TheImageThatMarksABundleHasKernels) {
   const std::string empty = unbundled("llvm/empty.hipfb", "o", "hipv4-amdgcn-amd-amdhsa--gfx908");
   const std::string path =
@@ -118,7 +146,7 @@ TEST(Prune, ARefusalLeavesNoOutput) {
        1,
        "ROCm 6.2"},
       {{sample_path("llvm/host.o"), "--target", "gfx906"}, 1, "holds no GPU code"},
-      {{sample_path("release"), "--target", "gfx906,gfx1201"}, 1, "has code for gfx1201"},
+      {{sample_path("release"), "--target", "gfx906,gfx1201"}, 1, "has code that runs on gfx1201"},
       {{write_scratch("cut", bundle + bundle.substr(0, 200)), "--target", "gfx906"}, 2, "damaged"},
       {{tarball, "--target", "gfx906"}, 2, "prune the folder"},
       {{scratch_folder() / "absent", "--target", "gfx906"}, 2, "absent: No such file"},

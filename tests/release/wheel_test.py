@@ -28,21 +28,30 @@ def write_wheel(path):
     files = {name: Path(LIBRARY).read_bytes() for name in LIBRARIES} | {
         "solver/__init__.py": b"",
         "solver-1.0.dist-info/METADATA": b"Metadata-Version: 2.1\nName: solver\nVersion: 1.0\n",
-        "solver-1.0.dist-info/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n",
+        "solver-1.0.dist-info/WHEEL": (
+            b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n"
+        ),
     }
     record = io.StringIO()
     csv.writer(record).writerows([row_for(*file) for file in files.items()] + [[RECORD, "", ""]])
     with zipfile.ZipFile(path, "w") as wheel:
         wheel.writestr("solver/", "")
-        for name, data in ({RECORD: record.getvalue(), RECORD + ".jws": "signature"} | files).items():
+        for name, data in (
+            {RECORD: record.getvalue(), RECORD + ".jws": "signature"} | files
+        ).items():
             member = zipfile.ZipInfo(name, (2024, 5, 6, 7, 8, 10))
             member.external_attr = (0o100755 if name in LIBRARIES else 0o100644) << 16
             wheel.writestr(member, data, zipfile.ZIP_DEFLATED)
 
 
 def prune(path, output):
-    return subprocess.run([GPUBIN, "prune", path, "--target", "gfx906", "-o", output],
-                          capture_output=True, text=True, timeout=60, check=True)
+    return subprocess.run(
+        [GPUBIN, "prune", path, "--target", "gfx906", "-o", output],
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=True,
+    )
 
 
 class PrunedWheel(unittest.TestCase):
@@ -59,13 +68,29 @@ class PrunedWheel(unittest.TestCase):
         with zipfile.ZipFile("small/" + WHEEL) as wheel:
             rows = list(csv.reader(io.StringIO(wheel.read(RECORD).decode())))
             names = set(wheel.namelist()) - {RECORD, "solver/"}
-            self.assertCountEqual(rows, [row_for(name, wheel.read(name)) for name in names] + [[RECORD, "", ""]])
+            self.assertCountEqual(
+                rows, [row_for(name, wheel.read(name)) for name in names] + [[RECORD, "", ""]]
+            )
             self.assertEqual(wheel.getinfo(LIBRARIES[0]).date_time, (2024, 5, 6, 7, 8, 10))
         self.assertIn("RECORD.jws", self.messages)
 
     def test_pip_installs_the_pruned_libraries(self):
-        subprocess.run([sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "install",
-                        "--quiet", "--no-index", "--target", "site", "small/" + WHEEL], check=True)
+        subprocess.run(
+            [
+                sys.executable,
+                "-m",
+                "pip",
+                "--isolated",
+                "--disable-pip-version-check",
+                "install",
+                "--quiet",
+                "--no-index",
+                "--target",
+                "site",
+                "small/" + WHEEL,
+            ],
+            check=True,
+        )
         prune(LIBRARY, "alone.so")
         self.assertLess(os.path.getsize("alone.so"), os.path.getsize(LIBRARY))
         for name in LIBRARIES:

@@ -1,7 +1,7 @@
 # What `gpubin run` passes to a kernel, judged by clang's layouts and by NumPy.
 gpubin_add_generated(run_kernels "${SAMPLES_DIR}/run" make_kernels.sh "${CLANG_DIR}" DEPENDS kernels.c)
 
-gpubin_add_tests(run_tests arguments_test.cpp)
+gpubin_add_tests(run_tests arguments_test.cpp number_text_test.cpp)
 add_dependencies(run_tests run_kernels)
 if(TARGET kfd_double)
   target_sources(run_tests PRIVATE gpu_test.cpp)

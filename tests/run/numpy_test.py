@@ -12,8 +12,13 @@ GPUBIN, KERNELS = map(os.path.abspath, sys.argv[1:3])
 
 
 def run(*words):
-    return subprocess.run([GPUBIN, "run", KERNELS, "--device", "host", *words],
-                          capture_output=True, text=True, timeout=60, check=False)
+    return subprocess.run(
+        [GPUBIN, "run", KERNELS, "--device", "host", *words],
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
 
 
 class NumPyFiles(unittest.TestCase):
@@ -43,7 +48,7 @@ class NumPyFiles(unittest.TestCase):
         self.assertIn(cause, ran.stderr)
 
     def test_every_type_in_either_byte_order(self):
-        for code in "i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split():
+        for code in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]:
             array = np.arange(6).astype(code).reshape(2, 3)
             for order in "<>":
                 self.assert_same(self.round_trip(array.astype(order + code)), array)
@@ -99,7 +104,9 @@ class NumPyFiles(unittest.TestCase):
 
     def test_text_is_rounded_to_a_half_as_numpy_rounds_it(self):
         random = np.random.default_rng(1)
-        numbers = np.append(random.normal(size=2000) * 10.0 ** random.integers(-9, 4, 2000), [2049, 2051])
+        numbers = np.append(
+            random.normal(size=2000) * 10.0 ** random.integers(-9, 4, 2000), [2049, 2051]
+        )
         np.savetxt("in.txt", numbers)
         self.assert_same(self.saved("inout:f16=@in.txt"), numbers.astype("f2"))
 

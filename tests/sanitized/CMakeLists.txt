@@ -18,13 +18,6 @@ include(FetchContent)
 FetchContent_Declare(gpubin GIT_REPOSITORY "${GPUBIN_URL}" GIT_TAG origin/main)
 FetchContent_MakeAvailable(gpubin)
 
-# Most of a source file's time would go into these.
-set(headers <algorithm> <filesystem> <functional> <map> <memory> <mutex> <unordered_map> <variant>
-  <fmt/format.h> <tl/expected.hpp>)
-foreach(library gpubin gpubin_readers)
-  target_precompile_headers(${library} PRIVATE ${headers})
-endforeach()
-
 include_directories(.. "${MAIN_BUILD}/tests")
 foreach(program fuzzer property_test)
   add_executable(${program} ${program}.cpp targets.cpp)

@@ -15,19 +15,21 @@
 namespace fuzz {
 namespace {
 
-using namespace gpubin;
+namespace inspect = gpubin::inspect;
+namespace internal = gpubin::internal;
 
 bool read_package(std::string_view input) {
   inspect::InputRequest request;
   request.reading.max_image_size = 1 << 20;
   request.reading.max_bundle_size = 4 << 20;
   bool sound = true;
-  const auto on_error = [&](const std::string&, const Error& error, const inspect::Origin&) {
+  const auto on_error = [&](const std::string&, const gpubin::Error& error,
+                            const inspect::Origin&) {
     check_message(error.what());
     sound = false;
   };
   inspect::for_each_file_in_memory(request, "input", input,
-                                   {[](const File&, const inspect::Origin&) {}, on_error});
+                                   {[](const gpubin::File&, const inspect::Origin&) {}, on_error});
   return sound;
 }
 
@@ -81,7 +83,7 @@ bool read_image(std::string_view input) {
 bool read_maps(std::string_view input) {
   try {
     return !inspect::parse_process_maps(input, "input").empty();
-  } catch (const Error& error) {
+  } catch (const gpubin::Error& error) {
     check_message(error.what());
     return false;
   }
@@ -101,7 +103,7 @@ bool prune_file(std::string_view input) {
   try {
     return inspect::FilePruner(request).prune({"input", {input.data(), input.size()}, {}, false},
                                               store);
-  } catch (const Error& error) {
+  } catch (const gpubin::Error& error) {
     check_message(error.what());
     return false;
   }
@@ -110,7 +112,7 @@ bool prune_file(std::string_view input) {
 bool read_array(std::string_view input) {
   try {
     return inspect::read_npy(input).count() > 0;
-  } catch (const Error&) {
+  } catch (const gpubin::Error&) {
     return false;
   }
 }
@@ -121,7 +123,7 @@ bool is_not_empty(std::string_view input) { return !input.empty(); }
 bool describes_image(std::string_view input) { return input.starts_with('\f'); }
 bool is_like_maps(std::string_view input) { return input.find(" r-xp ") != std::string_view::npos; }
 
-constexpr std::array kTargets = {
+constexpr std::array kInputTargets = {
     Target{"container_image", describes_image, read_image},
     Target{"npy", inspect::is_npy, read_array},
     Target{"package", is_not_elf, read_package},
@@ -131,6 +133,6 @@ constexpr std::array kTargets = {
 
 }  // namespace
 
-std::span<const Target> input_targets() { return kTargets; }
+std::span<const Target> input_targets() { return kInputTargets; }
 
 }  // namespace fuzz

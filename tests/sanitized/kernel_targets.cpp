@@ -41,13 +41,13 @@ bool demangle(std::string_view input) {
   return text != input;
 }
 
-constexpr std::array kTargets = {
+constexpr std::array kKernelTargets = {
     Target{"device_printf", [](std::string_view in) { return in.starts_with(kPrintfMark); }, print},
     Target{"mangled_name", [](std::string_view in) { return in.starts_with("_Z"); }, demangle},
 };
 
 }  // namespace
 
-std::span<const Target> kernel_targets() { return kTargets; }
+std::span<const Target> kernel_targets() { return kKernelTargets; }
 
 }  // namespace fuzz

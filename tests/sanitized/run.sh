@@ -13,10 +13,8 @@ case $kind in
 esac
 flags+=" -fno-sanitize=vptr -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS"
 
-mirror=(git "--git-dir=$work/mirror.git" "--work-tree=$here/../.." -c user.name=test -c user.email=test@example.org)
-git init --quiet --bare --initial-branch=main "$work/mirror.git"
-"${mirror[@]}" add --all -- :/CMakeLists.txt :/cmake :/docs :/include :/src
-"${mirror[@]}" commit --quiet --allow-empty --no-gpg-sign --no-verify --message "The working tree"
+mkdir -p "$work"
+"$here/../integration/mirror.sh" "$work/mirror.git"
 
 {
   CC=clang-22 CXX=clang++-22 cmake -S "$here" -B "$work" -G Ninja --log-level=WARNING "-DCMAKE_CXX_FLAGS=$flags" \

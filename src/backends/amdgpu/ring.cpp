@@ -58,9 +58,7 @@ Result<> Ring::open() {
              &queue_);
 }
 
-Result<> Ring::health() const {
-  TRY(agent_.faults.health());
-  if (!has_stopped()) return {};
+Failure Ring::describe_failure() const {
   // Whatever its status, an error of the queue is not about an image or an allocation.
   return fail(GPUBIN_ERROR_RUNTIME, "{}{}", in_plain_words(failure_),
               rocr().check(failure_, "the queue").error().message);
@@ -75,12 +73,22 @@ Result<> Ring::enable_timing() {
   return {};
 }
 
+// The GPU writes the read index after each packet, so every look at it misses the cache.
+void Ring::wait_for_slot(uint64_t index) {
+  if (index < end_of_room_.load(std::memory_order_acquire)) return;
+  for (;; std::this_thread::yield()) {
+    const uint64_t end = rocr().hsa_queue_load_read_index_scacquire(queue_) + queue_->size;
+    end_of_room_.store(end, std::memory_order_release);
+    if (index < end) return;
+  }
+}
+
 void Ring::submit(std::span<const Packet> packets) {
   uint64_t index = rocr().hsa_queue_add_write_index_relaxed(queue_, packets.size());
   for (const Packet& packet : packets) {
-    while (index - rocr().hsa_queue_load_read_index_scacquire(queue_) >= queue_->size)
-      std::this_thread::yield();
-    char* slot = static_cast<char*>(queue_->base_address) + (index % queue_->size * sizeof packet);
+    wait_for_slot(index);
+    const uint64_t place = index & (queue_->size - 1);  // The size is a power of two.
+    char* slot = static_cast<char*>(queue_->base_address) + (place * sizeof packet);
     // The GPU takes the slot as soon as it sees a header, so that goes last, and in one store.
     constexpr size_t kFirst = sizeof(uint32_t);
     std::memcpy(slot + kFirst, reinterpret_cast<const char*>(&packet) + kFirst,

@@ -27,7 +27,10 @@ class Ring final : public Object {
 
   const hsa_queue_t& native() const { return *queue_; }
   bool has_stopped() const { return failure_ != HSA_STATUS_SUCCESS; }
-  Result<> health() const;
+  Result<> health() const {
+    TRY(agent_.faults.health());
+    return has_stopped() ? describe_failure() : Result<>();
+  }
 
   // From now on, the GPU writes when each dispatch began and ended into its signal.
   Result<> enable_timing();
@@ -37,10 +40,15 @@ class Ring final : public Object {
   void submit(const Packet& packet) { submit({&packet, 1}); }
 
  private:
+  [[gnu::cold]] Failure describe_failure() const;
+  void wait_for_slot(uint64_t index);
+
   const Agent& agent_;
   hsa_queue_type32_t type_;
   hsa_queue_t* queue_ = nullptr;
   std::atomic<hsa_status_t> failure_ = HSA_STATUS_SUCCESS;
+  // Every packet before this one has a free slot, as of the last look at the GPU's read index.
+  std::atomic<uint64_t> end_of_room_ = 0;
   bool keeps_time_ = false;
 };
 

@@ -63,6 +63,7 @@ void copy_out(Struct* out, Struct value) {
 // Or it may be newer, and ask for something in a field that this plugin does not know.
 template <class Struct>
 Result<Struct> copy_in(const Struct* in) {
+  if (in->struct_size == sizeof *in) return *in;
   Struct value{};
   const std::span bytes(reinterpret_cast<const char*>(in), in->struct_size);
   const size_t known = std::min(bytes.size(), sizeof value);

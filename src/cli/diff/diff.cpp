@@ -1,7 +1,7 @@
 // gpubin diff: says what changed in the GPU code between two releases.
 #include <nlohmann/json.hpp>
 
-#include "cli/diff/reports.h"
+#include "cli/diff/json_report.h"
 #include "cli/progress_line.h"
 
 namespace gpubin::cli {
@@ -13,7 +13,7 @@ Exit diff(const DiffOptions& options) {
   if (options.json) {
     print_json(to_json(report));
   } else {
-    print_text(report, options.verbose);
+    fmt::print("{}", report::text_of(report, options.verbose, screen()));
   }
   return report.outcome;
 }

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/diff/reports.h"
+#include "cli/diff/json_report.h"
 
 namespace gpubin::cli {
 namespace {

@@ -2,79 +2,105 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/list/json_writer.h"
+
 namespace gpubin::cli {
 namespace {
 
-std::vector<gpubin_parameter_info> parameters_of(const Image& image, size_t kernel) {
-  std::vector<gpubin_parameter_info> parameters(image.kernel(kernel).parameter_count);
-  for (size_t i = 0; i < parameters.size(); ++i) parameters[i] = image.parameter(kernel, i);
-  return parameters;
-}
-
-std::string describe_kernel(const Image& image, size_t index) {
+void add_kernel_text(std::string& text, const Image& image, size_t index, gpubin_image_kind kind) {
   const gpubin_kernel_info kernel = image.kernel(index);
-  std::string text = "arguments not recorded";
-  if (kernel.parameter_count != GPUBIN_UNKNOWN_COUNT) {
-    std::vector<size_t> sizes;
-    for (const gpubin_parameter_info& parameter : parameters_of(image, index))
-      sizes.push_back(parameter.size);
-    text =
-        sizes.empty() ? "no arguments" : fmt::format("argument bytes {}", fmt::join(sizes, ", "));
-  }
-  if (kernel.has_resources == 0) return text;
-  if (image.info().kind_id == GPUBIN_KIND_CODE_OBJECT) {
-    text += fmt::format("; {} VGPRs, {} SGPRs, {} B LDS", kernel.registers, kernel.scalar_registers,
-                        kernel.shared_bytes);
+  text.append("      kernel ").append(printable(kernel.demangled_name)).append("\n        ");
+  if (kernel.parameter_count == GPUBIN_UNKNOWN_COUNT) {
+    text += "arguments not recorded";
+  } else if (kernel.parameter_count == 0) {
+    text += "no arguments";
   } else {
-    text += fmt::format("; {} registers, {} B shared", kernel.registers, kernel.shared_bytes);
+    for (size_t i = 0; i < kernel.parameter_count; ++i) {
+      text += i == 0 ? "argument bytes " : ", ";
+      text += fmt::format_int(image.parameter(index, i).size).c_str();
+    }
   }
-  return text + fmt::format(", {} B scratch", kernel.scratch_bytes);
+  if (kernel.has_resources == 0) {
+    text += '\n';
+  } else if (kind == GPUBIN_KIND_CODE_OBJECT) {
+    text += fmt::format("; {} VGPRs, {} SGPRs, {} B LDS, {} B scratch\n", kernel.registers,
+                        kernel.scalar_registers, kernel.shared_bytes, kernel.scratch_bytes);
+  } else {
+    text += fmt::format("; {} registers, {} B shared, {} B scratch\n", kernel.registers,
+                        kernel.shared_bytes, kernel.scratch_bytes);
+  }
 }
 
-void print_contents(const Image& image) {
-  for (size_t index = 0; index < image.info().kernel_count; ++index) {
-    fmt::print("      kernel {}\n        {}\n", printable(image.kernel(index).demangled_name),
-               describe_kernel(image, index));
-  }
-  for (size_t index = 0; index < image.info().variable_count; ++index) {
+void add_contents_text(std::string& text, const Image& image) {
+  const gpubin_image_info info = image.info();
+  for (size_t index = 0; index < info.kernel_count; ++index)
+    add_kernel_text(text, image, index, info.kind_id);
+  for (size_t index = 0; index < info.variable_count; ++index) {
     const gpubin_variable_info variable = image.variable(index);
-    fmt::print("      variable {}: {}\n", printable(variable.demangled_name),
-               counted(variable.size, "byte"));
+    text += fmt::format("      variable {}: {}\n", printable(variable.demangled_name),
+                        counted(variable.size, "byte"));
   }
 }
 
-Json kernel_json(const Image& image, size_t index) {
+void write_parameter(JsonWriter& json, const gpubin_parameter_info& parameter) {
+  json.begin_object();
+  json.key("offset").number(parameter.offset);
+  json.key("size").number(parameter.size);
+  if (*parameter.name != '\0') json.key("name").string(parameter.name);
+  if (*parameter.kind != '\0') json.key("kind").string(parameter.kind);
+  json.end();
+}
+
+void write_kernel(JsonWriter& json, const Image& image, size_t index) {
   const gpubin_kernel_info kernel = image.kernel(index);
-  Json item = {{"name", kernel.name}, {"demangled_name", kernel.demangled_name}};
+  json.begin_object();
+  json.key("name").string(kernel.name);
+  json.key("demangled_name").string(kernel.demangled_name);
   if (kernel.has_resources != 0) {
-    item["registers"] = kernel.registers;
-    item["scalar_registers"] = kernel.scalar_registers;
-    item["shared_bytes"] = kernel.shared_bytes;
-    item["scratch_bytes"] = kernel.scratch_bytes;
+    json.key("registers").number(kernel.registers);
+    json.key("scalar_registers").number(kernel.scalar_registers);
+    json.key("shared_bytes").number(kernel.shared_bytes);
+    json.key("scratch_bytes").number(kernel.scratch_bytes);
   }
-  Json& parameters = item["parameters"];
-  if (kernel.parameter_count == GPUBIN_UNKNOWN_COUNT) return item;
-  parameters = Json::array();
-  for (const gpubin_parameter_info& parameter : parameters_of(image, index)) {
-    Json& added =
-        parameters.emplace_back(Json{{"offset", parameter.offset}, {"size", parameter.size}});
-    if (*parameter.name != '\0') added["name"] = parameter.name;
-    if (*parameter.kind != '\0') added["kind"] = parameter.kind;
+  if (kernel.parameter_count == GPUBIN_UNKNOWN_COUNT) {
+    json.key("parameters").value(nullptr);
+  } else {
+    json.key("parameters").begin_array();
+    for (size_t i = 0; i < kernel.parameter_count; ++i)
+      write_parameter(json, image.parameter(index, i));
+    json.end();
   }
-  return item;
+  json.end();
 }
 
-void add_contents(Json& item, const Image& image) {
-  Json& variables = item["variables"] = Json::array();
-  for (size_t index = 0; index < image.info().variable_count; ++index) {
+void write_contents(JsonWriter& json, const Image& image) {
+  const gpubin_image_info info = image.info();
+  json.key("variables").begin_array();
+  for (size_t index = 0; index < info.variable_count; ++index) {
     const gpubin_variable_info variable = image.variable(index);
-    variables.push_back({{"name", variable.name},
-                         {"demangled_name", variable.demangled_name},
-                         {"size", variable.size}});
+    json.begin_object();
+    json.key("name").string(variable.name);
+    json.key("demangled_name").string(variable.demangled_name);
+    json.key("size").number(variable.size);
+    json.end();
   }
-  Json& kernels = item["kernels"] = Json::array();
-  for (size_t index = 0; index < image.info().kernel_count; ++index)
-    kernels.push_back(kernel_json(image, index));
+  json.end();
+  json.key("kernels").begin_array();
+  for (size_t index = 0; index < info.kernel_count; ++index) write_kernel(json, image, index);
+  json.end();
+}
+
+void write_opened_image(JsonWriter& json, const Image& image,
+                        const inspect::ImageDetails& details) {
+  const gpubin_image_info info = image.info();
+  json.key("stored_size").number(details.label.stored_size);
+  json.key("kind").string(info.kind);
+  json.key("version").string(info.version);
+  json.key("built_for").string(info.target);
+  Json dwos;
+  for (const inspect::Dwo& dwo : details.dwos)
+    dwos.push_back({{"path", dwo.path}, {"state", to_string(dwo.state)}});
+  if (!dwos.empty()) json.key("split_dwarf").value(dwos);
 }
 
 }  // namespace
@@ -84,48 +110,44 @@ const char* to_string(gpubin_need need) {
   return need == GPUBIN_NEED_LINKING ? "linking" : "compiling";
 }
 
-void print_text(const inspect::ImageDetails& details) {
+std::string image_text(const inspect::ImageDetails& details) {
   const gpubin_image_label& label = details.label;
   const std::string kind = details.image ? fmt::format("{} {}", details.image->info().kind,
                                                        details.image->info().version)
                                          : "cannot be read";
-  std::string line =
+  std::string text =
       fmt::format("    {:22} {:14} {:>9} ", label.target, kind, human_size(label.size));
   if (label.compression_id != GPUBIN_COMPRESSION_NONE)
-    line += fmt::format("from {} ", label.compression);
-  line += fmt::format("at {:#x}", label.offset);
-  if (*label.path != '\0') line += " of " + printable(label.path);
+    text += fmt::format("from {} ", label.compression);
+  text += fmt::format("at {:#x}", label.offset);
+  if (*label.path != '\0') text += " of " + printable(label.path);
   if (details.image && std::string_view(details.image->info().target) != label.target)
-    line += fmt::format("; built for {}", details.image->info().target);
+    text += fmt::format("; built for {}", details.image->info().target);
   if (details.need() != GPUBIN_NEED_NOTHING)
-    line += fmt::format("; needs {}", to_string(details.need()));
-  fmt::print("{}\n", line);
+    text += fmt::format("; needs {}", to_string(details.need()));
+  text += '\n';
   for (const inspect::Dwo& dwo : details.dwos)
-    fmt::print("      split DWARF {}: {}\n", printable(dwo.path), to_string(dwo.state));
-  if (details.image) print_contents(*details.image);
+    text += fmt::format("      split DWARF {}: {}\n", printable(dwo.path), to_string(dwo.state));
+  if (details.image) add_contents_text(text, *details.image);
+  return text;
 }
 
-Json to_json(const inspect::ImageDetails& details, bool with_kernels) {
+std::string image_json(const inspect::ImageDetails& details, bool with_kernels, size_t depth) {
   const gpubin_image_label& label = details.label;
-  Json item = {{"target", label.target},
-               {"size", label.size},
-               {"offset", label.offset},
-               {"compression", label.compression}};
-  if (*label.id != '\0') item["id"] = label.id;
-  if (*label.path != '\0') item["path"] = label.path;
-  if (details.need() != GPUBIN_NEED_NOTHING) item["needs"] = to_string(details.need());
-  if (details.error) add_error(item, *details.error);
-  if (!details.image) return item;
-
-  const gpubin_image_info info = details.image->info();
-  item["stored_size"] = label.stored_size;
-  item["kind"] = info.kind;
-  item["version"] = info.version;
-  item["built_for"] = info.target;
-  for (const inspect::Dwo& dwo : details.dwos)
-    item["split_dwarf"].push_back({{"path", dwo.path}, {"state", to_string(dwo.state)}});
-  if (with_kernels) add_contents(item, *details.image);
-  return item;
+  JsonWriter json(depth);
+  json.begin_object();
+  json.key("target").string(label.target);
+  json.key("size").number(label.size);
+  json.key("offset").number(label.offset);
+  json.key("compression").string(label.compression);
+  if (*label.id != '\0') json.key("id").string(label.id);
+  if (*label.path != '\0') json.key("path").string(label.path);
+  if (details.need() != GPUBIN_NEED_NOTHING) json.key("needs").string(to_string(details.need()));
+  if (details.error) json.error(*details.error);
+  if (details.image) write_opened_image(json, *details.image, details);
+  if (details.image && with_kernels) write_contents(json, *details.image);
+  json.end();
+  return json.take();
 }
 
 }  // namespace gpubin::cli

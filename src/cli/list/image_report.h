@@ -9,7 +9,8 @@ namespace gpubin::cli {
 // Returns "linking", "compiling" or "".
 const char* to_string(gpubin_need need);
 
-void print_text(const inspect::ImageDetails& details);
-Json to_json(const inspect::ImageDetails& details, bool with_kernels);
+std::string image_text(const inspect::ImageDetails& details);
+// The text is to go inside `depth` objects and arrays.
+std::string image_json(const inspect::ImageDetails& details, bool with_kernels, size_t depth);
 
 }  // namespace gpubin::cli

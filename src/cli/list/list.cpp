@@ -4,7 +4,7 @@
 
 #include "cli/list/gpu_list.h"
 #include "cli/list/image_report.h"
-#include "cli/missing_libraries.h"
+#include "cli/list/json_writer.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
 #include "inspect/contents/known_libraries.h"
@@ -13,6 +13,45 @@
 
 namespace gpubin::cli {
 namespace {
+
+// The document that --json prints. Images that were opened are printed as they come. Until there is
+// much to print, it is held back, so that a command that fails as a whole prints only its failure.
+class ListDocument : public JsonWriter {
+ public:
+  ListDocument() {
+    begin_object();
+    key("files").begin_array();
+    files_depth_ = depth();
+  }
+
+  // Ends the file before, wherever it has got to, and goes on to the array of this one's bundles.
+  void begin_file(std::string_view path) {
+    end_until(files_depth_);
+    begin_object();
+    key("path").string(path);
+    key("bundles").begin_array();
+  }
+
+  void print_if_long() {
+    if (size() < kHeldBytes) return;
+    has_printed_ = true;
+    fmt::print("{}", take());
+  }
+
+  void finish() {
+    end_until(0);
+    fmt::print("{}\n", take());
+  }
+
+  void finish_if_begun() {
+    if (has_printed_ && std::ferror(stdout) == 0) finish();
+  }
+
+ private:
+  static constexpr size_t kHeldBytes = 64 << 10;
+  size_t files_depth_;
+  bool has_printed_ = false;
+};
 
 // Lists one file, as text or as JSON, and goes on past any part that it cannot read.
 class Lister {
@@ -40,45 +79,73 @@ class Lister {
       fmt::print("{}: {}{}, {}\n", name, counted(bundles_.size(), "bundle"),
                  scanned == 0 ? "" : fmt::format(" ({} found by scanning)", scanned),
                  counted(image_count_, "image"));
-      if (!in_detail()) print_targets();
-      for (size_t bundle = 0; in_detail() && bundle < bundles_.size(); ++bundle)
-        print_bundle(bundle);
+      if (in_detail()) {
+        show_images(image_text, std::bind_front(&Lister::print_bundle, this),
+                    [](std::string_view text) { fmt::print("{}", text); });
+      } else {
+        print_targets();
+      }
     }
     suggest_scanning(file_);
   }
 
-  Json json() {
-    Json list = Json::array();
-    for (size_t index = 0; index < bundles_.size(); ++index) {
-      const gpubin_bundle_info& bundle = bundles_[index];
-      Json item = {{"format", bundle.format}, {"offset", bundle.offset}};
-      if (bundle.format_version != 0) item["version"] = bundle.format_version;
-      if (*bundle.member != '\0') item["member"] = bundle.member;
-      if (*bundle.section != '\0') item["section"] = bundle.section;
-      if (bundle.scanned != 0) item["scanned"] = true;
-      if (bundle.status != GPUBIN_OK) add_error(item, {bundle.status, bundle.message});
-      Json& images = item["images"] = Json::array();
-      for (size_t image = 0; image < bundle.image_count; ++image)
-        images.push_back(to_json(read_image(index, image), options_.kernels));
-      list.push_back(std::move(item));
-    }
+  // Fills the array of bundles that the document is in.
+  void write(ListDocument& json) {
+    const size_t depth = json.depth();
+    show_images(
+        [&](const inspect::ImageDetails& details) {
+          return image_json(details, options_.kernels, depth + 2);
+        },
+        [&](size_t bundle) {
+          json.end_until(depth);
+          begin_bundle(json, bundles_[bundle]);
+        },
+        [&](std::string_view text) {
+          json.splice(text);
+          if (in_detail()) json.print_if_long();
+        });
+    json.end_until(depth);
     suggest_scanning(file_);
-    return list;
   }
 
  private:
   bool in_detail() const { return options_.images || options_.kernels; }
 
-  inspect::ImageDetails read_image(size_t bundle, size_t image) {
-    if (!in_detail()) return {file_.label(bundle, image)};
-    inspect::ImageDetails details =
-        inspect::read_image_details(file_, unpacker_, bundle, image,
-                                    options_.kernels ? ImageDepth::Whole : ImageDepth::BytesOnly);
-    if (details.error) {
-      print_message(details.error->what());
-      status_ = Exit::Error;
+  // Shows each bundle and then its images. Only `describe` is called on several threads at once.
+  void show_images(const std::function<std::string(const inspect::ImageDetails&)>& describe,
+                   const std::function<void(size_t)>& show_bundle,
+                   const std::function<void(std::string_view)>& show_image) {
+    size_t shown = 0;
+    if (in_detail()) {
+      const ImageDepth depth = options_.kernels ? ImageDepth::Whole : ImageDepth::BytesOnly;
+      inspect::describe_images(file_, depth, describe, [&](const inspect::ImageDescription& image) {
+        while (shown <= image.bundle) show_bundle(shown++);
+        if (image.error) {
+          print_message(image.error->what());
+          status_ = Exit::Error;
+        }
+        show_image(image.text);
+      });
     }
-    return details;
+    // Any bundles that are left have only labels to show, or no images at all.
+    for (; shown < bundles_.size(); ++shown) {
+      show_bundle(shown);
+      for (size_t image = 0; image < bundles_[shown].image_count; ++image)
+        show_image(describe({file_.label(shown, image)}));
+    }
+  }
+
+  // It goes on to the array of the bundle's images.
+  static void begin_bundle(JsonWriter& json, const gpubin_bundle_info& bundle) {
+    json.begin_object();
+    json.key("format").string(bundle.format);
+    json.key("offset").number(bundle.offset);
+    if (bundle.format_version != 0) json.key("version").number(bundle.format_version);
+    if (*bundle.member != '\0') json.key("member").string(bundle.member);
+    if (*bundle.section != '\0') json.key("section").string(bundle.section);
+    if (bundle.scanned != 0) json.key("scanned").value(true);
+    if (bundle.status != GPUBIN_OK) json.error({bundle.status, bundle.message});
+    json.key("images").begin_array();
   }
 
   void print_targets() const {
@@ -93,7 +160,7 @@ class Lister {
     }
   }
 
-  void print_bundle(size_t index) {
+  void print_bundle(size_t index) const {
     const gpubin_bundle_info& bundle = bundles_[index];
     std::string line = fmt::format("  bundle {}: {}", index,
                                    bundle.status == GPUBIN_OK ? bundle.format : "cannot be read");
@@ -103,13 +170,10 @@ class Lister {
       if (*place != '\0') line += " in " + printable(place);
     }
     fmt::print("{}{}\n", line, bundle.scanned != 0 ? ", found by scanning" : "");
-    for (size_t image = 0; image < bundle.image_count; ++image)
-      print_text(read_image(index, image));
   }
 
   const ListOptions& options_;
   File file_;
-  Unpacker unpacker_{file_};
   std::vector<gpubin_bundle_info> bundles_;
   size_t image_count_ = 0;
   Exit status_ = Exit::Yes;
@@ -132,7 +196,7 @@ class Listing {
   void add(const inspect::InputRequest& request) {
     const std::vector<inspect::Input> inputs = inspect::find_inputs(request);
     inspect::ProgressMeter meter(inputs, progress_.callback());
-    const size_t shown_before = files_.size();
+    has_shown_file_ = false;
     has_gpu_code_ = false;
     const inspect::FileVisitor visitor{std::bind_front(&Listing::add_file, this),
                                        std::bind_front(&Listing::add_failure, this),
@@ -141,41 +205,45 @@ class Listing {
       inspect::for_each_file(request, input, visitor, &meter);
     progress_.erase();
     if (!has_gpu_code_) status_ = std::max(status_, Exit::No);
-    if (files_.size() != shown_before) return;
+    if (has_shown_file_) return;
     for (const std::string& name : inspect::input_names(request)) {
-      Json& item = add_item(name);
-      if (options_.gpus) item["gpus"] = Json::array();
+      add_without_bundles(name);
+      if (options_.gpus) json_.key("gpus").value(Json::array());
       if (!options_.json) fmt::print("{} holds no GPU code\n", printable(name));
     }
   }
 
   Exit finish() {
-    if (options_.json) print_json({{"files", std::move(files_)}});
-    print_missing_libraries(missing_, /*all=*/false);
+    if (options_.json) json_.finish();
+    print_remarks(report::remarks_on(missing_, /*all=*/false));
     return status_;
   }
 
+  // What has been printed of the JSON is made whole.
+  void give_up() { json_.finish_if_begun(); }
+
  private:
-  Json& add_item(const std::string& path) {
-    return files_.emplace_back(Json{{"path", path}, {"bundles", Json::array()}});
+  void add_without_bundles(const std::string& path) {
+    json_.begin_file(path);
+    json_.end();
   }
 
   void add_file(const File& file, const inspect::Origin& origin) {
     if (!origin.named && has_nothing_to_show(file)) return;
     progress_.erase();
     Lister lister(options_, file);
-    Json bundles = Json::array();
-    Json gpus;
     if (options_.json) {
-      bundles = lister.json();
-      if (options_.gpus) gpus = to_json(inspect::supported_gpus(file));
+      // This comes first, because a file for which it throws is shown only as a failure.
+      const Json gpus = options_.gpus ? to_json(inspect::supported_gpus(file)) : Json();
+      json_.begin_file(file.info().name);
+      lister.write(json_);
+      json_.end();
+      if (options_.gpus) json_.key("gpus").value(gpus);
     } else {
       lister.print();
       if (options_.gpus && lister.status() != Exit::No) print_text(inspect::supported_gpus(file));
     }
-    Json& item = add_item(file.info().name);
-    item["bundles"] = std::move(bundles);
-    if (options_.gpus) item["gpus"] = std::move(gpus);
+    has_shown_file_ = true;
     has_gpu_code_ |= lister.status() == Exit::Yes;
     if (lister.status() == Exit::Error) status_ = Exit::Error;
   }
@@ -187,15 +255,18 @@ class Listing {
     } else {
       missing_.push_back({path, origin.needed_by});
     }
-    add_error(add_item(path), error);
+    add_without_bundles(path);
+    json_.error(error);
+    has_shown_file_ = true;
     status_ = Exit::Error;
   }
 
   const ListOptions& options_;
   ProgressLine progress_;
-  Json files_ = Json::array();
-  std::vector<MissingLibrary> missing_;
-  bool has_gpu_code_ = false;  // In the current request.
+  ListDocument json_;
+  std::vector<report::MissingLibrary> missing_;
+  bool has_shown_file_ = false;  // These two are about the current request.
+  bool has_gpu_code_ = false;
   Exit status_ = Exit::Yes;
 };
 
@@ -217,8 +288,13 @@ std::vector<inspect::InputRequest> separate_requests(const inspect::InputRequest
 
 Exit list(const ListOptions& options) {
   Listing listing(options);
-  for (const inspect::InputRequest& request : separate_requests(options.inputs))
-    listing.add(request);
+  try {
+    for (const inspect::InputRequest& request : separate_requests(options.inputs))
+      listing.add(request);
+  } catch (...) {
+    listing.give_up();
+    throw;
+  }
   return listing.finish();
 }
 

@@ -31,16 +31,6 @@ std::vector<BundleResult> bundle_results(const File& file, const Selection& sele
   return bundles;
 }
 
-Fix fix_of(const gpubin_statement_info& info) {
-  Fix fix{info.code, info.text, {}};
-  for (const char* const* detail = info.details; *detail; ++detail) {
-    const std::string_view pair = *detail;
-    const size_t equals = pair.find('=');
-    fix.details.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
-  }
-  return fix;
-}
-
 // A kernel is missing if every bundle that defines it has no image for the GPU.
 std::vector<std::string> missing_kernels(const File& file, const Selection& selection) {
   KernelNames missing = kernel_names(file, selection, /*runnable=*/false);
@@ -55,13 +45,15 @@ std::vector<std::string> missing_kernels(const File& file, const Selection& sele
 // Whether all of its images are a compiler's intermediate code for no GPU that we can judge, as in
 // the objects that GCC or a SYCL compiler links into programs.
 bool is_untargeted_code(const File& file) {
+  const Unpacker unpacker(file);
   for (size_t bundle = 0; bundle < file.info().bundle_count; ++bundle) {
     const gpubin_bundle_info info = file.bundle(bundle);
     if (info.image_count == 0) return false;
     for (size_t image = 0; image < info.image_count; ++image) {
       if (!processor_of(file.label(bundle, image).target).empty()) return false;
       if (info.format_id != GPUBIN_FORMAT_GCC_OFFLOAD &&
-          file.image(bundle, image, ImageDepth::BytesOnly).info().kind_id != GPUBIN_KIND_BITCODE) {
+          unpacker.image(bundle, image, ImageDepth::BytesOnly).info().kind_id !=
+              GPUBIN_KIND_BITCODE) {
         return false;
       }
     }
@@ -157,9 +149,7 @@ class FileChecker {
     result.stops_other_gpus = info.stops_other_gpus != 0;
     result.explanation = info.explanation;
     result.cause = info.cause;
-    for (size_t index = 0; index < info.fix_count; ++index)
-      result.advice.fixes.push_back(fix_of(selection.fix(index)));
-    result.advice.all_needed = info.all_fixes_needed != 0;
+    result.advice = advice_of(selection);
     if (!result.advice.fixes.empty() && !result.has_error()) revise(gpu, selection, result);
 
     if (request_.load && gpu.device && info.runnable_bundles > 0)

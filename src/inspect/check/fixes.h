@@ -1,6 +1,7 @@
 // What a user can do about a failure.
 #pragma once
 
+#include <gpubin/gpubin.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,5 +32,7 @@ struct Advice {
   // The fixes in one phrase. It is empty if there is none.
   std::string text() const;
 };
+
+Advice advice_of(const Selection& selection);
 
 }  // namespace gpubin::inspect

@@ -1,8 +1,10 @@
-// Gathers what can be said about one image.
+// Gathers what can be said about each image of a file.
 #pragma once
 
+#include <functional>
 #include <gpubin/gpubin.hpp>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "inspect/contents/split_dwarf.h"
@@ -19,8 +21,16 @@ struct ImageDetails {
   gpubin_need need() const { return image ? image->info().need : label.need; }
 };
 
-// Opens the image through `unpacker`, which must belong to `file`, and looks for its .dwo files.
-ImageDetails read_image_details(const File& file, const Unpacker& unpacker, size_t bundle,
-                                size_t index, ImageDepth depth);
+struct ImageDescription {
+  size_t bundle;
+  std::string text;
+  std::optional<Error> error;  // Set if the image could not be opened.
+};
+
+// Opens every image and calls `describe` with it, on all cores. `use` gets the descriptions one at
+// a time, in file order. Only a bounded amount of the file is in memory at once.
+void describe_images(const File& file, ImageDepth depth,
+                     const std::function<std::string(const ImageDetails&)>& describe,
+                     const std::function<void(const ImageDescription&)>& use);
 
 }  // namespace gpubin::inspect

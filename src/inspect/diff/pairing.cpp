@@ -19,7 +19,10 @@ std::string without_versions(const std::string& path) {
       "|[0-9]+(\\.[0-9]+)+"         // torch-2.10.0
       "|[-_][0-9]+(\\.(so|dll))");  // cublas64_12.dll
   std::string text = path;
-  for (size_t before = SIZE_MAX; text.size() < before;) {
+  // Each round reads the whole path, and a package's member may have a name of any length.
+  constexpr size_t kMostVersions = 64;
+  for (size_t round = 0, before = SIZE_MAX; text.size() < before && round < kMostVersions;
+       ++round) {
     before = text.size();
     text = kVersion.sub(R"(\1\3\4\6)", text);
   }

@@ -82,7 +82,7 @@ void KernelProfile::merge(const KernelProfile& other) {
   }
 }
 
-FileProfile profile_of(const File& file, const Origin& origin) {
+FileProfile profile_of(const File& file, const Origin& origin, ProgressMeter& meter) {
   FileProfile profile;
   profile.path = file.info().name;
   profile.inner_path = inner_path_of(profile.path, origin);
@@ -95,6 +95,7 @@ FileProfile profile_of(const File& file, const Origin& origin) {
     const Unpacker unpacker(file);
     KernelProfiles kernels;
     for (size_t image = 0; image < file.bundle(bundle).image_count; ++image) {
+      meter.keep_alive(profile.path);
       add_kernels(unpacker.image(bundle, image), file.label(bundle, image).target,
                   bundles[bundle].images[image], kernels);
     }

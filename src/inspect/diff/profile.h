@@ -5,7 +5,7 @@
 #include <set>
 
 #include "inspect/diff/gpu_set.h"
-#include "inspect/inputs/inputs.h"
+#include "inspect/inputs/progress.h"
 #include "inspect/support_level.h"
 
 namespace gpubin::inspect {
@@ -41,6 +41,6 @@ struct FileProfile {
 };
 
 // Throws if a part of the file cannot be read.
-FileProfile profile_of(const File& file, const Origin& origin);
+FileProfile profile_of(const File& file, const Origin& origin, ProgressMeter& meter);
 
 }  // namespace gpubin::inspect

@@ -7,6 +7,7 @@
 #include "inspect/errors.h"
 #include "inspect/extract/dwarf_package.h"
 #include "inspect/extract/image_names.h"
+#include "inspect/inputs/file_errors.h"
 #include "inspect/machines/target_list.h"
 #include "tools/output_file.h"
 #include "tools/parallel.h"
@@ -89,11 +90,10 @@ class BundleWriter {
     const Unpacker unpacker(file_);
     const std::vector<std::string> stems = image_stems(file_, bundle_);
     for (const size_t index : images) {
-      try {
+      const std::optional<Error> error = error_of(file_.info().name, [&] {
         write_image(unpacker.image(bundle_, index, ImageDepth::BytesOnly), index, stems[index]);
-      } catch (const Error& error) {
-        result_.errors.push_back(error);
-      }
+      });
+      if (error) result_.errors.push_back(*error);
     }
   }
 

@@ -30,6 +30,8 @@ struct Object {
   bool no_default_folders = false;
 };
 
+constexpr uint64_t kMaxFolderListSize = 64 << 10;
+
 std::unique_ptr<llvm::MemoryBuffer> map_file(const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return nullptr;
   auto buffer =
@@ -82,7 +84,9 @@ std::optional<Object> read_object(const std::string& path, const std::string& or
   }
   for (const auto& entry : *entries) {
     const auto text = [&] {
-      return std::string(strings.c_string(entry.getVal(), "").value_or(""));
+      // Any number of entries may share one string. Only a list of folders is longer than a path.
+      const uint64_t longest = entry.getTag() == elf::DT_NEEDED ? PATH_MAX : kMaxFolderListSize;
+      return std::string(strings.after(entry.getVal()).first(longest).c_string(0, "").value_or(""));
     };
     switch (entry.getTag()) {
       case elf::DT_NEEDED: object.needed.push_back(expand_tokens(text(), origin)); break;

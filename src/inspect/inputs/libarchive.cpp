@@ -9,7 +9,7 @@ const internal::Result<Libarchive>& Libarchive::get() {
 
 internal::Result<Libarchive> Libarchive::open() {
   Libarchive calls;
-  TRY(calls.bind(TRY(internal::DynamicLibrary::open("libarchive", {"libarchive.so.13"}))));
+  TRY(calls.bind());
   calls.filters_ = calls.built_in(
       {calls.archive_read_support_filter_bzip2, calls.archive_read_support_filter_gzip,
        calls.archive_read_support_filter_lz4, calls.archive_read_support_filter_lzip,
@@ -20,8 +20,14 @@ internal::Result<Libarchive> Libarchive::open() {
   return calls;
 }
 
-internal::Result<> Libarchive::bind(const internal::DynamicLibrary& library) {
+internal::Result<> Libarchive::bind() {
+#ifdef GPUBIN_STATIC_LIBARCHIVE
+#define STATIC_BIND(name) name = &::name;
+  ARCHIVE_FUNCTIONS(STATIC_BIND)
+#else
+  const auto library = TRY(internal::DynamicLibrary::open("libarchive", {"libarchive.so.13"}));
   ARCHIVE_FUNCTIONS(DYNAMIC_BIND)
+#endif
   return {};
 }
 
@@ -51,9 +57,11 @@ void Libarchive::add_formats(archive* reader) const {
         archive_read_support_format_cpio, archive_read_support_format_empty,
         archive_read_support_format_iso9660, archive_read_support_format_rar,
         archive_read_support_format_rar5, archive_read_support_format_raw,
-        archive_read_support_format_tar, archive_read_support_format_xar,
-        archive_read_support_format_zip_seekable})
+        archive_read_support_format_tar, archive_read_support_format_zip_seekable})
     support(reader);
+#ifndef GPUBIN_STATIC_LIBARCHIVE
+  archive_read_support_format_xar(reader);
+#endif
 }
 
 }  // namespace gpubin::inspect

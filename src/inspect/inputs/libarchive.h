@@ -1,5 +1,6 @@
 // libarchive, which is opened at run time and only when a file may be a package. It brings in
-// libxml2 and ICU, which would double the time that it takes to list a library.
+// libxml2 and ICU, which would double the time that it takes to list a library. The wheel links
+// it statically instead, without those two, and so cannot read xar.
 #pragma once
 
 #include <archive.h>
@@ -8,6 +9,12 @@
 #include <memory>
 
 #include "support/dynamic_library.h"
+
+#ifdef GPUBIN_STATIC_LIBARCHIVE
+#define XAR_FUNCTION(X)
+#else
+#define XAR_FUNCTION(X) X(archive_read_support_format_xar)
+#endif
 
 #define ARCHIVE_FUNCTIONS(X)                    \
   X(archive_entry_clone)                        \
@@ -29,6 +36,7 @@
   X(archive_read_new)                           \
   X(archive_read_next_header)                   \
   X(archive_read_open_memory)                   \
+  X(archive_read_open_memory2)                  \
   X(archive_read_support_filter_bzip2)          \
   X(archive_read_support_filter_compress)       \
   X(archive_read_support_filter_gzip)           \
@@ -48,7 +56,7 @@
   X(archive_read_support_format_rar5)           \
   X(archive_read_support_format_raw)            \
   X(archive_read_support_format_tar)            \
-  X(archive_read_support_format_xar)            \
+  XAR_FUNCTION(X)                               \
   X(archive_read_support_format_zip_seekable)   \
   X(archive_read_support_format_zip_streamable) \
   X(archive_write_close)                        \
@@ -87,7 +95,7 @@ class Libarchive {
   using Support = int (*)(archive*);
 
   static internal::Result<Libarchive> open();
-  internal::Result<> bind(const internal::DynamicLibrary& library);
+  internal::Result<> bind();
   std::vector<Support> built_in(std::initializer_list<Support> filters) const;
 
   std::vector<Support> filters_;

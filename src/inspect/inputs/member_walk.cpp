@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "inspect/errors.h"
+#include "inspect/inputs/file_errors.h"
 #include "inspect/inputs/file_or_package.h"
 
 namespace gpubin::inspect {
@@ -35,20 +36,10 @@ std::string target_of(const PackageEntry& link) {
 
 }  // namespace
 
-std::optional<Error> error_of(const std::string& path, const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(GPUBIN_ERROR_OUT_OF_MEMORY, printable(path) + ": out of memory");
-  }
-}
-
 MemberWalk::Source MemberWalk::Source::member(std::string member_path,
-                                              std::string_view member_bytes) const {
-  Source result{std::move(member_path), member_bytes, depth + 1};
+                                              std::string_view member_bytes,
+                                              std::string member_copy) const {
+  Source result{std::move(member_path), member_bytes, depth + 1, {}, std::move(member_copy)};
   if (position && lies_in(member_bytes, bytes))
     result.position = *position + static_cast<uint64_t>(member_bytes.data() - bytes.data());
   return result;
@@ -66,6 +57,10 @@ void MemberWalk::open_bytes(const std::string& name, std::string_view bytes) {
   open({name, bytes, 0, 0}, origin_);
 }
 
+void MemberWalk::open_spool(const std::string& name, Spool& spool) {
+  open({name, spool.bytes(), 0, 0, spool.path()}, origin_);
+}
+
 void MemberWalk::open_package(const std::string& name, std::string_view bytes, PackageKind kind) {
   open_package({name, bytes, 0, 0}, kind);
 }
@@ -79,9 +74,13 @@ void MemberWalk::open_image_folder(const std::string& name, const std::string& f
 void MemberWalk::open(const Source& source, const Origin& origin) {
   FileOptions reading = request_.reading;
   reading.name = source.path.c_str();
+  // libgpubin reads the scattered headers of a file without mapping the pages around each.
+  const auto open_file = [&](const FileOptions& options) {
+    return source.copy.empty() ? open_in_memory(source.bytes, options)
+                               : File::open(source.copy, options);
+  };
   const FileOrPackage opened = open_file_or_package(
-      {reading, origin.named, visitor_.needs_scanning},
-      std::bind_front(open_in_memory, source.bytes), [&] { return source.bytes; });
+      {reading, origin.named, visitor_.needs_scanning}, open_file, [&] { return source.bytes; });
   if (opened.file) {
     visitor_.on_file(*opened.file, origin);
   } else if (opened.kind != PackageKind::None) {
@@ -109,7 +108,7 @@ void MemberWalk::open_package(const Source& package, PackageKind kind) {
     if (excluded && !may_be_part_of_image(entry->name)) continue;
     const std::optional<std::string_view> bytes = read(reader, path);
     if (bytes && !held.hold(path_in_image(entry->name), *bytes) && !excluded)
-      open_member(package.member(path, *bytes));
+      open_member(package.member(path, *bytes, reader.path_of_copy()));
     if (held.copied_bytes() > max_unpacked_size(request_.reading)) {
       throw Error(GPUBIN_ERROR_LIMIT,
                   fmt::format("{}: its layers unpack to more than the limit of {} bytes; "
@@ -197,7 +196,8 @@ void MemberWalk::open_layer(const Source& layer, PackageKind kind, ImageState& i
     if (entry->type != Type::File) continue;
     (counts ? opened : unopened).insert(name);
     if (!counts) continue;
-    if (const auto bytes = read(reader, path)) open_member(layer.member(path, *bytes));
+    if (const auto bytes = read(reader, path))
+      open_member(layer.member(path, *bytes, reader.path_of_copy()));
   }
   reader.finish(/*require_end_marker=*/false);
 
@@ -216,7 +216,7 @@ void MemberWalk::open_linked_files(const Source& layer, PackageKind kind, ImageS
     const auto link = image.linked.extract(path_in_image(entry->name));
     if (link.empty()) continue;
     if (const auto bytes = read(reader, link.mapped()))
-      open_member(layer.member(link.mapped(), *bytes));
+      open_member(layer.member(link.mapped(), *bytes, reader.path_of_copy()));
   }
 }
 

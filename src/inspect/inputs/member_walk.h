@@ -9,9 +9,6 @@
 
 namespace gpubin::inspect {
 
-// Runs `work`, and returns what it throws. Running out of memory is an error of the file at `path`.
-std::optional<Error> error_of(const std::string& path, const std::function<void()>& work);
-
 // The public functions throw an error of the input as a whole, and give that of a member to the
 // visitor.
 class MemberWalk {
@@ -23,6 +20,7 @@ class MemberWalk {
              const FileVisitor& visitor, PositionCallback on_position);
 
   void open_bytes(const std::string& name, std::string_view bytes);
+  void open_spool(const std::string& name, Spool& spool);
   void open_package(const std::string& name, std::string_view bytes, PackageKind kind);
   void open_image_folder(const std::string& name, const std::string& folder);
 
@@ -34,8 +32,11 @@ class MemberWalk {
     uint64_t depth = 0;  // How many packages it is in.
     // How many of the input's bytes come before it. It has none if it had to be unpacked.
     std::optional<uint64_t> position{};
+    // If a temporary file has the bytes, this leads to it.
+    std::string copy{};
 
-    Source member(std::string member_path, std::string_view member_bytes) const;
+    Source member(std::string member_path, std::string_view member_bytes,
+                  std::string member_copy = {}) const;
   };
 
   // What is carried from one layer of an image to the next.

@@ -4,6 +4,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "inspect/errors.h"
+#include "inspect/inputs/file_errors.h"
 #include "inspect/inputs/file_or_package.h"
 #include "inspect/inputs/member_walk.h"
 #include "inspect/inputs/stream.h"
@@ -57,7 +58,7 @@ void for_each_file(const InputRequest& request, const Input& input, const FileVi
         if (meter && count > size) meter->add_total_bytes(input.name, count - size);
         size = std::max(size, count);
       });
-      walk.open_bytes(input.name, spool.bytes());
+      walk.open_spool(input.name, spool);
     } else {
       open_on_disk(request, input, visitor, walk);
     }

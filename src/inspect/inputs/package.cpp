@@ -12,6 +12,13 @@ namespace {
 
 // Enough of a member to tell what it is.
 constexpr size_t kFrontSize = 1 << 20;
+// How much of the package libarchive gets at a time. It would checksum a stored member in one go.
+constexpr size_t kPackageBlockSize = 4 << 20;
+
+// `delivered` includes the piece.
+bool completes_front(std::string_view piece, uint64_t delivered) {
+  return delivered > kFrontSize && delivered - piece.size() <= kFrontSize;
+}
 
 const Libarchive& libarchive_for(const std::string& path) {
   const internal::Result<Libarchive>& library = Libarchive::get();
@@ -78,7 +85,8 @@ PackageReader::PackageReader(std::string_view bytes, PackageKind kind, std::stri
     calls_.add_formats(reader);
   }
   const ScopedUtf8Locale locale;
-  if (const int status = calls_.archive_read_open_memory(reader, bytes.data(), bytes.size());
+  if (const int status =
+          calls_.archive_read_open_memory2(reader, bytes.data(), bytes.size(), kPackageBlockSize);
       status != ARCHIVE_OK) {
     throw kind == PackageKind::Zip ? damage("the zip's directory is missing; it may be cut short")
                                    : failure(status);
@@ -97,6 +105,7 @@ std::optional<PackageEntry> PackageReader::next() {
   const int status = calls_.archive_read_next_header(reader_.get(), &entry_);
   if (status == ARCHIVE_EOF) return std::nullopt;
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw failure(status);
+  trimmer_.on_position(position());
   const char* name = calls_.archive_entry_pathname(entry_);
   member_ = name ? name : "?";
   delivered_ = hole_ = 0;
@@ -126,26 +135,40 @@ std::optional<std::string_view> PackageReader::read(const Filter& is_wanted) {
     return std::nullopt;
   }
   const auto stated_size = static_cast<uint64_t>(calls_.archive_entry_size(entry_));
-  std::string_view piece = next_piece();
-  if (piece.size() == stated_size && !piece.empty() && lies_in(piece, bytes_)) {
-    if (!next_piece().empty()) throw damage("it is longer than its header says");
-    if (piece.size() > kFrontSize && !is_wanted(piece.substr(0, kFrontSize))) return std::nullopt;
-    check_size(stated_size);
-    return piece;
-  }
-  check_size(stated_size);
   spool_.clear();
+  std::string_view in_place;  // The pieces so far, while they are one run of the package's bytes.
+  const auto kept = [&] { return spool_.size() == 0 ? in_place : spool_.bytes(); };
   bool wanted = true;
-  for (; !piece.empty(); piece = next_piece()) {
-    check_size(delivered_);
-    if (on_position_)
-      on_position_(static_cast<uint64_t>(calls_.archive_filter_bytes(reader_.get(), -1)));
+  for (std::string_view piece; !(piece = next_piece()).empty();) {
+    const bool is_in_place = spool_.size() == 0 && lies_in(piece, bytes_) &&
+                             (in_place.empty() || in_place.end() == piece.begin());
+    // Passing over stored data costs little, so the limit is not for that.
+    if (!is_in_place) {
+      if (wanted || !lies_in(piece, bytes_)) check_size(std::max(stated_size, delivered_));
+      report_position();
+    }
     if (!wanted) continue;
-    const bool completes_front = spool_.size() <= kFrontSize && delivered_ > kFrontSize;
-    spool_.append(piece);
-    if (completes_front) wanted = is_wanted(spool_.bytes().substr(0, kFrontSize));
+    if (is_in_place) {
+      in_place = {piece.end() - delivered_, piece.end()};
+    } else {
+      spool_.append(std::exchange(in_place, {}));
+      spool_.append(piece);
+    }
+    if (completes_front(piece, delivered_)) wanted = is_wanted(kept().substr(0, kFrontSize));
   }
-  return wanted ? std::optional(spool_.bytes()) : std::nullopt;
+  if (!wanted) return std::nullopt;
+  if (stated_size != 0 && in_place.size() > stated_size)
+    throw damage("it is longer than its header says");
+  check_size(delivered_);
+  return kept();
+}
+
+void PackageReader::report_position() const {
+  if (on_position_) on_position_(position());
+}
+
+uint64_t PackageReader::position() const {
+  return static_cast<uint64_t>(calls_.archive_filter_bytes(reader_.get(), -1));
 }
 
 // Returns nothing at the member's end.
@@ -157,6 +180,7 @@ std::string_view PackageReader::next_piece() {
     la_int64_t offset = 0;
     const int status = calls_.archive_read_data_block(reader_.get(), &data, &size, &offset);
     if (status < ARCHIVE_OK) throw failure(status);
+    trimmer_.on_position(position());
     at_end_ = status == ARCHIVE_EOF;
     if (std::cmp_greater(offset, delivered_)) hole_ = static_cast<uint64_t>(offset) - delivered_;
     if (data && !at_end_) block_ = {static_cast<const char*>(data), size};

@@ -12,6 +12,7 @@
 
 #include "inspect/inputs/libarchive.h"
 #include "inspect/inputs/package_kind.h"
+#include "inspect/inputs/page_trimmer.h"
 #include "inspect/inputs/spool.h"
 
 namespace gpubin::inspect {
@@ -49,6 +50,8 @@ class PackageReader {
   // A file that is stored as it is comes back as a part of the package's own bytes. Any other lasts
   // until the next call.
   std::optional<std::string_view> read(const Filter& is_wanted);
+  // Leads to a file that has just the bytes that read() returned. It is empty if there is none.
+  std::string path_of_copy() const { return spool_.path(); }
 
   // After read() has thrown, whether the remaining entries are lost too.
   bool is_broken() const { return broken_; }
@@ -58,6 +61,8 @@ class PackageReader {
   void finish(bool require_end_marker);
 
  private:
+  uint64_t position() const;
+  void report_position() const;
   std::string_view next_piece();
   Error failure(int status);
   Error damage(const std::string& cause) const;
@@ -66,6 +71,7 @@ class PackageReader {
   const Libarchive& calls_;
   ArchiveHandle reader_;
   std::string_view bytes_;
+  PageTrimmer trimmer_{bytes_};
   std::string path_;
   uint64_t max_size_;
   PositionCallback on_position_;

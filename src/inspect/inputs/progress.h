@@ -37,6 +37,9 @@ class ProgressMeter {
     add(path, progress_.total_bytes, bytes);
   }
 
+  // Lets the callback stop long work on bytes that have been counted already.
+  void keep_alive(std::string_view path) { add_done_bytes(path, 0); }
+
  private:
   void add(std::string_view path, uint64_t& counter, uint64_t amount) {
     if (!on_progress_) return;

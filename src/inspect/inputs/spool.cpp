@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 namespace gpubin::inspect {
 namespace {
 
-constexpr size_t kMostInMemory = 128 << 20;
+constexpr size_t kMostInMemory = 32 << 20;
 
 // /tmp is often kept in memory, so /var/tmp is the place for large files.
 int open_temporary_file() {
@@ -64,6 +65,13 @@ std::string_view Spool::bytes() {
     mapping_ = mapping;
   }
   return {static_cast<const char*>(mapping_), size_};
+}
+
+std::string Spool::path() const {
+  if (file_ < 0) return "";
+  const std::string path = "/proc/self/fd/" + std::to_string(file_);
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && status.st_nlink == 0 ? path : "";
 }
 
 // realloc moves a large block without copying it.

@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace gpubin::inspect {
@@ -24,6 +25,8 @@ class Spool {
 
   // The result lasts until the next change. Like append(), this may throw std::bad_alloc.
   std::string_view bytes();
+  // Leads to the file without a name that has the bytes. It is empty if there is none.
+  std::string path() const;
 
  private:
   void reserve(size_t size);

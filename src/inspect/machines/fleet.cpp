@@ -4,13 +4,12 @@
 
 #include "inspect/errors.h"
 #include "inspect/machines/kfd_topology.h"
+#include "inspect/machines/present_gpus.h"
 #include "inspect/machines/saved_devices.h"
 #include "inspect/machines/target_list.h"
 
 namespace gpubin::inspect {
 namespace {
-
-constexpr std::string_view kAmdBackend = "amdgpu";
 
 // The order of a machine's AMD GPUs matters only when some of them may have to be hidden.
 void keep_order_if_mixed(Machine& machine, const std::vector<std::string>& environment) {

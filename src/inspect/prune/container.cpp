@@ -6,6 +6,7 @@
 #include "inspect/errors.h"
 #include "loader/formats/compressed_bundle.h"
 #include "loader/formats/object_bundle.h"
+#include "loader/formats/stream_order.h"
 
 namespace gpubin::inspect {
 namespace {
@@ -91,10 +92,11 @@ Pieces pruned_clang_bundle(const Bundle& bundle, const std::vector<bool>& kept,
 std::optional<Pieces> pruned_compressed_bundle(const Bundle& bundle, const std::vector<bool>& kept,
                                                const Limits& limits, std::optional<int> level) {
   const auto header = or_throw(internal::read_compressed_header(bundle.extent, limits));
-  const auto table = or_throw(internal::read_compressed_table(header, limits));
+  auto table = or_throw(internal::read_compressed_table(header, limits));
   if (table.is_text || header.version == 1 ||
       header.stream.compression != internal::Compression::Zstd)
     return std::nullopt;
+  or_throw(internal::put_in_stream_order(table.items, header.stream.bytes));
   internal::Unpacker unpacker;
   const Pieces plain = binary_bundle_of(table.items, {bundle, kept}, [&](const BundleItem& item) {
     return or_throw(unpacker.unpack(header.stream, item.position, item.size));

@@ -1,5 +1,6 @@
 #include "inspect/prune/file_pruner.h"
 
+#include "inspect/contents/known_libraries.h"
 #include "inspect/errors.h"
 #include "inspect/inputs/open_input.h"
 #include "inspect/inputs/package_kind.h"
@@ -29,6 +30,22 @@ bool has_side_files(const File& file) {
 
 bool serves(const Selection& selection) {
   return selection.info().coverage != GPUBIN_COVERAGE_NONE;
+}
+
+// Returns null if the file may be pruned for these GPUs.
+const Obstacle* obstacle_to_pruning(const File& file, std::span<const Selection> selections) {
+  if (std::ranges::none_of(selections, serves)) return &obstacles::kUnserved;
+  if (needs_scanning(file)) return &obstacles::kPlace;
+  // A general kernel is told from a special one by the number of its GPUs, which pruning erases.
+  const KnownLibrary* library = find_known_library(file);
+  const auto has_only_special_kernels = [&](const Selection& selection) {
+    return selection.info().coverage == GPUBIN_COVERAGE_PARTIAL &&
+           !runs_by_design(library, file, selection);
+  };
+  return library && library->has(KnownLibrary::ChoosesKernels) &&
+                 std::ranges::any_of(selections, has_only_special_kernels)
+             ? &obstacles::kSpecialKernels
+             : nullptr;
 }
 
 std::vector<std::optional<RuntimeNeed>> needs_of(const SelectedFile& selected) {
@@ -98,6 +115,8 @@ bool links_hip_without_compression(Bytes bytes) {
 FilePruner::FilePruner(const PruneRequest& request) : request_(request) {
   if (request.machines.targets.empty() && request.machines.saved_devices.empty())
     throw invalid_argument("say which GPUs to keep code for, with --target or --devices");
+  if (request.compression_level < 1 || request.compression_level > 19)
+    throw invalid_argument("the level must be from 1 to 19, not {}", request.compression_level);
   report_.gpus = find_fleet(request.machines).gpus;
 }
 
@@ -126,8 +145,12 @@ std::optional<File> FilePruner::open(const SourceFile& source) {
   reading.name = source.name.c_str();
   std::optional<Error> failure;
   try {
-    File file = source.is_on_disk ? File::open(source.name, reading)
-                                  : File::borrow(source.bytes.data(), source.bytes.size(), reading);
+    const auto open_source = [&] {
+      return source.is_on_disk ? File::open(source.name, reading)
+                               : File::borrow(source.bytes.data(), source.bytes.size(), reading);
+    };
+    File file = open_source();
+    if (needs_scanning(file) && !std::exchange(reading.scan, true)) file = open_source();
     if (file.info().bundle_count > 0) return file;
   } catch (const Error& error) {
     failure = error;
@@ -163,10 +186,10 @@ bool FilePruner::prune_opened(const SourceFile& source, const File& file, const 
       report_.files.emplace_back(PrunedFile{source.name, source.bytes.size(), source.bytes.size()});
   result.old_images = result.new_images = count_images(before);
   result.needs = needs_of(before);
-  const ImageFlags kept = kept_images(file, before.selections, before.needed);
-  if (std::ranges::none_of(before.selections, serves)) {
-    result.left_alone = {
-        {&obstacles::kUnserved, "", kept.size(), sizes_by_target(file).stored_bytes}};
+  const ImageFlags kept =
+      kept_images(file, before.selections, before.needed, request_.with_fallback);
+  if (const Obstacle* obstacle = obstacle_to_pruning(file, before.selections)) {
+    result.left_alone = {{obstacle, "", kept.size(), sizes_by_target(file).stored_bytes}};
     return false;
   }
   if (has_side_files(file)) {
@@ -242,7 +265,7 @@ void FilePruner::require_every_gpu() {
     }
     if (!newest) {
       throw Error(GPUBIN_ERROR_INCOMPATIBLE,
-                  fmt::format("no file in {} has code for {}; gpubin check says why",
+                  fmt::format("no file in {} has code that runs on {}; gpubin check says why",
                               printable(request_.path), report_.gpus[index].name));
     }
     report_.needs.push_back(*newest);

@@ -22,8 +22,6 @@ using internal::HostFile;
 using internal::Limits;
 using Difference = std::optional<std::string>;
 
-constexpr uint64_t kWord = sizeof(uint64_t);
-
 // Whether the bytes in `span` are loaded at `address`.
 bool is_mapped(const Elf& file, Span span, uint64_t address) {
   return std::ranges::any_of(file.segments(), [&](const elf::Elf64_Phdr& segment) {

@@ -15,6 +15,7 @@ class BundleView {
     }
   }
 
+  bool is_empty() const { return selected_.needed[bundle_].empty(); }
   size_t needed_count() const { return needed_.size(); }
   gpubin_image_label label(size_t place) const {
     return selected_.file.label(bundle_, needed_[place]);
@@ -24,7 +25,7 @@ class BundleView {
   std::vector<size_t> choices(size_t gpu) const {
     std::vector<size_t> places = chosen_images(selected_.file, selected_.selections[gpu], bundle_);
     for (size_t& place : places)
-      place = static_cast<size_t>(std::ranges::find(needed_, place) - needed_.begin());
+      place = static_cast<size_t>(std::ranges::lower_bound(needed_, place) - needed_.begin());
     return places;
   }
 
@@ -74,8 +75,9 @@ bool is_same_bundle(const SelectedFile& before, const SelectedFile& after, size_
   const BundleView is(after, bundle);
   if (was.needed_count() != is.needed_count()) return false;
   for (size_t gpu = 0; gpu < before.selections.size(); ++gpu) {
-    if (was.choices(gpu) != is.choices(gpu) || was.is_lacking(gpu) != is.is_lacking(gpu))
-      return false;
+    if (was.choices(gpu) != is.choices(gpu)) return false;
+    // A bundle that was emptied no longer counts.
+    if (was.is_lacking(gpu) != is.is_lacking(gpu) && !is.is_empty()) return false;
   }
   for (size_t place = 0; place < was.needed_count(); ++place) {
     if (!is_same_image(was, is, place)) return false;

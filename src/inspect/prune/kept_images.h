@@ -6,7 +6,10 @@
 namespace gpubin::inspect {
 
 // Adds to the needed images a small one in each bundle that has nothing for some GPU. The bundle
-// then still shows that it has kernels which that GPU lacks, and no runtime meets an empty one.
-ImageFlags kept_images(const File& file, std::span<const Selection> selections, ImageFlags needed);
+// then still shows that it has kernels which that GPU lacks.
+//
+// In a library that passes by design, a bundle that is for other GPUs keeps nothing instead.
+ImageFlags kept_images(const File& file, std::span<const Selection> selections, ImageFlags needed,
+                       bool with_fallback);
 
 }  // namespace gpubin::inspect

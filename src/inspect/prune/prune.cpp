@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include "inspect/inputs/file_errors.h"
 #include "inspect/prune/read_back.h"
 #include "inspect/prune/wheel.h"
 #include "tools/output_folder.h"
@@ -25,6 +26,12 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative =
       fs::weakly_canonical(fs::absolute(path)).lexically_relative(fs::canonical(folder));
   return !relative.empty() && *relative.begin() != "..";
+}
+
+void make_folders_above(const fs::path& path) {
+  // If this fails, so does creating the output, which gives the error.
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
 }
 
 // Copies what is on disk, and has each file pruned on the way.
@@ -48,9 +55,10 @@ class Copier {
                                                printable(destination.native())));
     }
     progress_.total_bytes = fs::file_size(request_.path);
+    make_folders_above(destination);
     OutputFile output = or_throw(OutputFile::create(
         destination, request_.replace_existing ? Existing::Replace : Existing::Refuse));
-    copy_file(request_.path, {.named = true}, output);
+    working_on(request_.path, [&] { copy_file(request_.path, {.named = true}, output); });
     pruner_.require_every_gpu();
     or_throw(output.commit());
     return finish(destination);
@@ -64,11 +72,13 @@ class Copier {
                                                 {});
     for (const fs::directory_entry& entry : entries)
       progress_.total_bytes += fs::is_regular_file(entry.symlink_status()) ? entry.file_size() : 0;
+    make_folders_above((fs::path(request_.output) / "").parent_path());
     internal::OutputFolder folder = or_throw(internal::OutputFolder::create(request_.output));
     const auto copy_of = [&](const fs::path& path) {
       return folder.add(path.lexically_relative(request_.path));
     };
-    for (const fs::directory_entry& entry : entries) copy_entry(entry, copy_of(entry));
+    for (const fs::directory_entry& entry : entries)
+      working_on(entry.path(), [&] { copy_entry(entry, copy_of(entry)); });
     pruner_.require_every_gpu();
     // A folder may be read-only, so its mode is set last.
     for (const fs::directory_entry& entry : llvm::reverse(entries)) {
@@ -115,6 +125,7 @@ class Copier {
     }
     pruner_.report().old_bytes += source.bytes.size();
     pruner_.report().new_bytes += fs::file_size(output.path_for_reading());
+    show_progress(path, 0);
     return changed;
   }
 

@@ -3,9 +3,12 @@
 #include <llvm/Object/ELF.h>
 #include <llvm/Support/Endian.h>
 
+#include <map>
+
 #include "inspect/errors.h"
 #include "inspect/prune/code_references.h"
 #include "loader/binary/llvm_error.h"
+#include "support/wrapper_magics.h"
 
 namespace gpubin::inspect {
 namespace {
@@ -18,22 +21,22 @@ using llvm::support::endian::read32le;
 using llvm::support::endian::read64le;
 
 // A wrapper has a magic, a version and then the pointer.
-constexpr uint32_t kCudaWrapperMagic = 0x466243B1;
-constexpr uint32_t kHipWrapperMagic = 0x48495046;
-constexpr uint64_t kWord = sizeof(uint64_t);
-
 bool is_wrapper_field(const ElfSection& section, uint64_t offset) {
   if (!holds_wrappers(section) || offset < kWord || offset > section.data.size() ||
       section.data.size() - offset < kWord)
     return false;
-  const uint32_t magic = read32le(section.data.data() + offset - kWord);
-  return magic == kCudaWrapperMagic || magic == kHipWrapperMagic;
+  return internal::is_wrapper_magic(read32le(section.data.data() + offset - kWord));
 }
 
 class ReferenceFinder {
  public:
   ReferenceFinder(const Elf& file, const ElfSection& home)
-      : file_(file), home_(home), linked_(file.header().e_type != elf::ET_REL) {}
+      : file_(file), home_(home), linked_(file.header().e_type != elf::ET_REL) {
+    for (const ElfSection& section : file.sections()) {
+      if (is_loaded(section) && !section.data.empty())
+        by_address_.emplace(section.header.sh_addr, &section);
+    }
+  }
 
   References find(const std::set<uint64_t>& starts) {
     std::set<uint64_t> addresses;
@@ -64,10 +67,10 @@ class ReferenceFinder {
   }
 
   const ElfSection* section_at(uint64_t address) const {
-    const auto found = std::ranges::find_if(file_.sections(), [&](const ElfSection& section) {
-      return is_loaded(section) && address - section.header.sh_addr < section.data.size();
-    });
-    return found == file_.sections().end() ? nullptr : &*found;
+    const auto next = by_address_.upper_bound(address);
+    if (next == by_address_.begin()) return nullptr;
+    const auto& [start, section] = *std::prev(next);
+    return address - start < section->data.size() ? section : nullptr;
   }
 
   // Another file can reach these by name.
@@ -162,6 +165,7 @@ class ReferenceFinder {
   const Elf& file_;
   const ElfSection& home_;
   bool linked_;
+  std::map<uint64_t, const ElfSection*> by_address_;
   References found_;
 };
 

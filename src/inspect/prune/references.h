@@ -12,6 +12,8 @@
 
 namespace gpubin::inspect {
 
+inline constexpr uint64_t kWord = sizeof(uint64_t);
+
 inline bool is_loaded(const internal::ElfSection& section) {
   return (section.header.sh_flags & llvm::ELF::SHF_ALLOC) != 0;
 }

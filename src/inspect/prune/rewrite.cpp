@@ -21,6 +21,8 @@ using internal::ElfSection;
 // HIP maps a bundle from its file, so clang aligns each to a page.
 constexpr uint64_t kBundleAlignment = 4096;
 constexpr uint64_t kUsualAlignment = 8;
+// Each costs a search of the whole file for references. Compilers make three at most.
+constexpr size_t kMostPrunedSections = 16;
 
 bool is_clang_bundle(const Bundle& bundle) {
   return bundle.format.id == GPUBIN_FORMAT_CLANG_BUNDLE ||
@@ -37,19 +39,15 @@ bool asks_for_much_padding(const Elf& file) {
 uint64_t offset_in(Bytes whole, Bytes part) { return part.offset() - whole.offset(); }
 
 // Returns why the container must keep its place and its bytes, or null.
-const Obstacle* obstacle_for(const References& references, uint64_t start, uint64_t size,
-                             bool needs_wrapper) {
-  const auto other = references.others.lower_bound(start);
-  if (other != references.others.end() && *other - start < size) return &obstacles::kReferenced;
-  bool is_registered = !needs_wrapper;
-  for (const WrapperPointer& pointer : references.wrappers) {
-    if (pointer.target == start) {
-      is_registered = true;
-    } else if (pointer.target - start < size) {
-      return &obstacles::kReferenced;
-    }
-  }
-  return is_registered ? nullptr : &obstacles::kUnregistered;
+const Obstacle* obstacle_for(const References& references, const std::set<uint64_t>& wrapped,
+                             uint64_t start, uint64_t size, bool needs_wrapper) {
+  const auto has_any = [&](const std::set<uint64_t>& offsets, uint64_t from) {
+    const auto next = offsets.lower_bound(from);
+    return next != offsets.end() && *next - start < size;
+  };
+  if (has_any(references.others, start) || has_any(wrapped, start + 1))
+    return &obstacles::kReferenced;
+  return !needs_wrapper || wrapped.contains(start) ? nullptr : &obstacles::kUnregistered;
 }
 
 // Its functions return nothing for bytes in which nothing changes.
@@ -116,8 +114,10 @@ class Rewriter {
         return pruned_object_bundle(bytes, kept_[whole->second], limits_);
     }
     std::vector<ShrunkSection> shrunk;
+    size_t searched = 0;
     for (const ElfSection& section : file.sections()) {
       if (!has_bundle_in(section.data) || !is_prunable(section, linked)) continue;
+      if (++searched > kMostPrunedSections) break;
       if (auto packed = pack_section(file, section, linked)) shrunk.push_back(*std::move(packed));
     }
     if (shrunk.empty()) return std::nullopt;
@@ -140,8 +140,10 @@ class Rewriter {
     References references;
     if (!linked || can_search_code(file)) {
       references = find_references(file, section, starts);
+      std::set<uint64_t> wrapped;
+      for (const WrapperPointer& pointer : references.wrappers) wrapped.insert(pointer.target);
       std::ranges::transform(bundles, fixed.begin(), [&](const Bundle& bundle) {
-        return obstacle_for(references, offset_in(section.data, bundle.extent),
+        return obstacle_for(references, wrapped, offset_in(section.data, bundle.extent),
                             bundle.extent.size(), is_loaded(section));
       });
     }

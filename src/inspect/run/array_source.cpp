@@ -1,51 +1,16 @@
 #include "inspect/run/array_source.h"
 
-#include <algorithm>
 #include <span>
 
 #include "inspect/errors.h"
 #include "inspect/inputs/read_file.h"
 #include "inspect/run/npy.h"
+#include "inspect/run/number_text.h"
 
 namespace gpubin::inspect {
 namespace {
 
 using internal::consume;
-
-constexpr std::string_view kBlanks = " \t\r\n";
-
-void append_number(const ElementType& type, std::string_view text, ByteVector& out) {
-  if (type.parse(text, out)) return;
-  if (text.empty()) throw invalid_argument("a number is missing");
-  throw invalid_argument("{:?} is not a number that fits {}", text.substr(0, 40), type.name);
-}
-
-// Numbers are separated by blanks, or by one comma. A comma may also end a line.
-void append_line(const ElementType& type, std::string_view line, ByteVector& out) {
-  for (line = internal::trimmed(line); !line.empty(); line = internal::trimmed(line)) {
-    const size_t end = std::min({line.find(','), line.find_first_of(kBlanks), line.size()});
-    append_number(type, line.substr(0, end), out);
-    line = internal::trimmed(line.substr(end));
-    consume(line, ",");
-  }
-}
-
-ByteVector parse_text(const ElementType& type, std::string_view text) {
-  ByteVector bytes;
-  consume(text, internal::kByteOrderMark);
-  for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    try {
-      if (!text.starts_with('#')) append_line(type, text.substr(0, end), bytes);
-    } catch (const Error& error) {
-      throw invalid_argument("line {}: {}", number, error.what());
-    }
-    text.remove_prefix(end);
-    consume(text, "\r");
-    consume(text, "\n");
-  }
-  return bytes;
-}
 
 ByteVector as_raw(const ElementType& type, std::string_view contents) {
   if (contents.size() % type.size != 0) {
@@ -56,18 +21,14 @@ ByteVector as_raw(const ElementType& type, std::string_view contents) {
   return {bytes.begin(), bytes.end()};
 }
 
-// Raw numbers nearly always include a control byte, and text never does.
 ByteVector from_file(const ElementType& type, std::string_view contents) {
   constexpr std::string_view kRawHint = "for raw bytes, write raw@ in place of @";
   if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF")) {
     throw invalid_argument("the file starts like UTF-16 text; save it as UTF-8, or {}", kRawHint);
   }
-  const bool raw = std::ranges::any_of(contents, [](char c) {
-    return static_cast<unsigned char>(c) < ' ' && kBlanks.find(c) == std::string_view::npos;
-  });
-  if (raw) return as_raw(type, contents);
+  if (!is_number_text(contents)) return as_raw(type, contents);
   try {
-    return parse_text(type, contents);
+    return read_number_lines(type, contents);
   } catch (const Error& error) {
     throw invalid_argument("{} ({})", error.what(), kRawHint);
   }
@@ -100,9 +61,7 @@ Array read_source(const ElementType* type, std::string_view source) {
   if (raw)
     return flat_array(*type, as_raw(*type, is_npy(contents) ? npy_data(contents) : contents));
   if (path) return flat_array(*type, from_file(*type, contents));
-  ByteVector bytes;
-  append_line(*type, source, bytes);
-  return flat_array(*type, std::move(bytes));
+  return flat_array(*type, read_number_list(*type, source));
 }
 
 }  // namespace
@@ -110,12 +69,6 @@ Array read_source(const ElementType* type, std::string_view source) {
 std::optional<std::string> file_named_by(std::string_view source) {
   if (consume(source, "raw@") || consume(source, "@")) return std::string(source);
   return std::nullopt;
-}
-
-ByteVector read_one_number(const ElementType& type, std::string_view text) {
-  ByteVector bytes;
-  append_number(type, internal::trimmed(text), bytes);
-  return bytes;
 }
 
 Array read_array(const ElementType* type, std::string_view source) {

@@ -10,8 +10,7 @@ namespace gpubin::inspect {
 // Returns nothing if the source is a list.
 std::optional<std::string> file_named_by(std::string_view source);
 
-// The errors of these two do not quote the source, so that the caller can say what it was for.
-ByteVector read_one_number(const ElementType& type, std::string_view text);
+// An error does not quote the source, so that the caller can say what it was for.
 // `type` may be null for an .npy file, which records its own.
 Array read_array(const ElementType* type, std::string_view source);
 

@@ -20,6 +20,8 @@ struct ElementType {
   std::string (*print)(const std::byte* value);
   // Returns the value, which a long double holds exactly for every type.
   long double (*value)(const std::byte* value);
+
+  bool is_integer() const { return name.starts_with('i') || name.starts_with('u'); }
 };
 
 // Each returns null if there is no such type.

@@ -5,6 +5,7 @@
 
 #include "inspect/errors.h"
 #include "inspect/run/array_source.h"
+#include "inspect/run/number_text.h"
 #include "support/bytes.h"
 #include "support/number.h"
 

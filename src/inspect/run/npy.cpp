@@ -15,7 +15,7 @@ using internal::consume;
 using internal::trimmed;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr size_t kMaxDimensions = 64;  // As in NumPy.
+constexpr size_t kMaxNpyDimensions = 64;  // As in NumPy.
 
 struct Parts {
   std::string_view header;
@@ -57,8 +57,8 @@ std::vector<size_t> shape_in(std::string_view header) {
     if (!extent) throw invalid_argument("the .npy shape has the extent {:?}", word.substr(0, 40));
     shape.push_back(*extent);
   }
-  if (shape.size() > kMaxDimensions)
-    throw invalid_argument("the .npy shape has more than {} dimensions", kMaxDimensions);
+  if (shape.size() > kMaxNpyDimensions)
+    throw invalid_argument("the .npy shape has more than {} dimensions", kMaxNpyDimensions);
   return shape;
 }
 

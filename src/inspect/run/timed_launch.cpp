@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "inspect/errors.h"
-#include "support/number.h"
+#include "loader/binary/clang_stamp.h"
 
 namespace gpubin::inspect {
 namespace {
@@ -13,12 +13,8 @@ using Seconds = std::chrono::duration<double>;
 
 // Returns the major version of the clang that built the image, or 0 if the image does not say.
 unsigned clang_version_of(const Image& image) {
-  constexpr std::string_view kStamp = "clang version ";
-  const std::string_view bytes(static_cast<const char*>(image.info().data), image.info().size);
-  const size_t at = bytes.rfind(kStamp);
-  return at == std::string_view::npos
-             ? 0
-             : internal::parse_number<unsigned>(bytes.substr(at + kStamp.size(), 2)).value_or(0);
+  const auto file = internal::Elf::open({image.info().data, image.info().size});
+  return file ? internal::clang_version_of(*file) : 0;
 }
 
 bool is_null_pointer(const HostValue& argument) {

@@ -14,9 +14,10 @@ using SideImages = std::vector<const SideImage*>;
 // Any of a bundle's images shows what the host code expects. Throws if none can be looked into.
 BundleIdentity identify(const File& library, size_t bundle) {
   std::string cause = "none of its own images is machine code";
+  const Unpacker unpacker(library);
   for (size_t index = 0; index < library.bundle(bundle).image_count; ++index) {
     try {
-      const Image image = library.image(bundle, index);
+      const Image image = unpacker.image(bundle, index);
       const gpubin_image_kind kind = image.info().kind_id;
       if (kind != GPUBIN_KIND_CODE_OBJECT && kind != GPUBIN_KIND_CUBIN) continue;
       return {printable(library.info().name), BundlePlace::of(library, bundle), Signature(image),

@@ -31,12 +31,13 @@ std::set<fs::path> files_in(const std::string& folder, SideFileMessages& message
 
 // The error behind a selection's status. It names the file and the place.
 std::string first_error(const File& file, const Selection& selection) try {
+  const Unpacker unpacker(file);
   for (size_t bundle = 0; bundle < file.info().bundle_count; ++bundle) {
     const gpubin_bundle_info info = file.bundle(bundle);
     if (info.status != GPUBIN_OK) return info.message;
     if (selection.choice(bundle).runnable_images > 0) continue;
     for (size_t image = 0; image < info.image_count; ++image)
-      file.image(bundle, image, ImageDepth::BytesOnly);
+      unpacker.image(bundle, image, ImageDepth::BytesOnly);
   }
   return selection.info().explanation;
 } catch (const Error& error) {

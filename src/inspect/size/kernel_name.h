@@ -6,8 +6,8 @@
 
 namespace gpubin::inspect {
 
-// In relocatable code, nvcc puts a prefix before the name of a static kernel, which keeps it from
-// being demangled. This demangles such a name without its prefix, and returns any other as it is.
+// Demangles a name, unless that has been done. In relocatable code, nvcc puts a prefix before the
+// name of a static kernel, which keeps libgpubin from demangling it. This drops that prefix.
 std::string readable_name(std::string_view name);
 
 // Returns the name without its result, its template arguments and its parameters:

@@ -80,13 +80,14 @@ void add_targets(const File& file, const ImageFlags& needed, Tally& tally) {
   }
 }
 
-void add_kernels(const File& file, const ImageFlags& needed, Tally& tally) {
+void add_kernels(const File& file, const ImageFlags& needed, Tally& tally, ProgressMeter& meter) {
   std::mutex mutex;
   internal::parallel_for(file.info().bundle_count, [&](size_t bundle) {
     const Unpacker unpacker(file);
     const std::vector<uint64_t> stored = stored_bytes(file, bundle);
     for (size_t index = 0; index < stored.size(); ++index) {
       if (!needed.empty() && !needed[bundle][index]) continue;
+      meter.keep_alive(file.info().name);
       const Image image = unpacker.image(bundle, index);
       std::map<std::string, uint64_t> shares;
       uint64_t left = stored[index];
@@ -102,7 +103,8 @@ void add_kernels(const File& file, const ImageFlags& needed, Tally& tally) {
   });
 }
 
-FileSize measure(const File& file, const SizeRequest& request, std::span<const Gpu> gpus) {
+FileSize measure(const File& file, const SizeRequest& request, std::span<const Gpu> gpus,
+                 ProgressMeter& meter) {
   FileSize result;
   result.path = file.info().name;
   result.bytes_worth_scanning = bytes_worth_scanning(file);
@@ -116,7 +118,7 @@ FileSize measure(const File& file, const SizeRequest& request, std::span<const G
       gpus.empty() ? ImageFlags() : needed_images(file, selections, request.with_fallback);
   Tally tally;
   add_targets(file, needed, tally);
-  if (request.with_kernels) add_kernels(file, needed, tally);
+  if (request.with_kernels) add_kernels(file, needed, tally, meter);
   result.sizes = tally.sizes();
   return result;
 }
@@ -133,8 +135,9 @@ SizeReport measure_sizes(const SizeRequest& request, const ProgressCallback& on_
                 "--cuda-driver, --rocm and --keep-ptx need --target or --devices");
   }
   report.files = describe_files<FileSize>(
-      request.inputs, on_progress,
-      [&](const File& file, const Origin&) { return measure(file, request, report.gpus); });
+      request.inputs, on_progress, [&](const File& file, const Origin&, ProgressMeter& meter) {
+        return measure(file, request, report.gpus, meter);
+      });
   std::erase_if(report.files,
                 [](const FileSize& file) { return !file.error && file.sizes.targets.empty(); });
 

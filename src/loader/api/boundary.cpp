@@ -44,21 +44,10 @@ gpubin_status report(gpubin_status status, const char* message) noexcept {
   return status;
 }
 
-Result<> require(const void* pointer, const char* name) {
-  if (pointer) return {};
-  return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "{} is NULL", name);
-}
-
 Result<> require_index(size_t index, size_t count, const char* noun) {
   if (index < count) return {};
   return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "there is no {} {}: the count is {}", noun, index,
               count);
-}
-
-Result<> require_known_flags(uint64_t flags, uint64_t known) {
-  if ((flags & ~known) == 0) return {};
-  return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "flags {:#x} are unknown to this gpubin",
-              flags & ~known);
 }
 
 Result<> copy_struct_out(void* out, const void* value, size_t known_size) {

@@ -26,7 +26,11 @@ gpubin_status guard(Body body) noexcept {
   }
 }
 
-Result<> require(const void* pointer, const char* name);
+inline Result<> require(const void* pointer, const char* name) {
+  if (pointer) return {};
+  return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "{} is NULL", name);
+}
+
 Result<> require_index(size_t index, size_t count, const char* noun);
 
 #define REQUIRE(pointer) TRY(::gpubin::internal::require(pointer, #pointer))
@@ -67,11 +71,16 @@ gpubin_status give_info(Info* out, Body body) noexcept {
 // Null means all defaults, as does each field that the caller's version lacks.
 template <class Options>
 Result<Options> read_options(const Options* in) {
+  if (in && in->struct_size == sizeof *in) return *in;
   Options options{};
   if (in) TRY(copy_struct_in(&options, in, sizeof options));
   return options;
 }
 
-Result<> require_known_flags(uint64_t flags, uint64_t known);
+inline Result<> require_known_flags(uint64_t flags, uint64_t known) {
+  if ((flags & ~known) == 0) return {};
+  return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "flags {:#x} are unknown to this gpubin",
+              flags & ~known);
+}
 
 }  // namespace gpubin::internal

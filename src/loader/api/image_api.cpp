@@ -21,7 +21,7 @@ struct gpubin_image {
     if (!name.starts_with("_Z")) return name.c_str();
     const std::scoped_lock lock(mutex);
     const auto [found, added] = demangled_names.try_emplace(&name);
-    if (added) found->second = demangle(name).whole;
+    if (added) found->second = demangle_whole(name);
     return found->second.c_str();
   }
 
@@ -76,6 +76,7 @@ gpubin_status gpubin_image_open(const gpubin_file* file, size_t bundle, size_t i
     gpubin_unpacker& used = read.unpacker ? *read.unpacker : own;
     if (used.file != file->file)
       return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "the unpacker is of another file");
+    file->file->limit_mapped_pages(entry);
     const std::scoped_lock lock(used.mutex);
     if ((read.flags & GPUBIN_IMAGE_BYTES_ONLY) != 0)
       return file->file->read_bytes(entry, used.unpacker);

@@ -97,6 +97,13 @@ gpubin_status gpubin_kernel_get_native(const gpubin_kernel* kernel, uint64_t* ou
   });
 }
 
+gpubin_status gpubin_kernel_get_name(const gpubin_kernel* kernel, const char** out_name) {
+  return give(out_name, [&]() -> Result<const char*> {
+    REQUIRE(kernel);
+    return kernel->kernel->info.name.c_str();
+  });
+}
+
 gpubin_status gpubin_kernel_parameter_count(const gpubin_kernel* kernel, size_t* out_count) {
   return give(out_count, [&]() -> Result<size_t> {
     REQUIRE(kernel);

@@ -13,9 +13,8 @@
 
 using namespace gpubin::internal;
 
-namespace {
-
 // The strings that the C API hands out for a list of reasons or fixes.
+// NOLINTNEXTLINE(misc-use-internal-linkage): the type of a handle holds it
 class StatementList {
  public:
   StatementList(std::span<const Statement> statements, std::string text)
@@ -53,6 +52,8 @@ class StatementList {
   std::string text_;
   std::vector<Item> items_;
 };
+
+namespace {
 
 struct ExplainedSelection {
   Selection selection;
@@ -145,7 +146,7 @@ Result<const Choice*> choice_at(const gpubin_selection* selection, size_t bundle
 
 Result<const Candidate*> candidate_at(const gpubin_selection* selection, size_t bundle,
                                       size_t rank) {
-  const std::vector<Candidate>& candidates = TRY(choice_at(selection, bundle))->candidates;
+  const std::span<const Candidate> candidates = TRY(choice_at(selection, bundle))->candidates;
   TRY(require_index(rank, candidates.size(), "rank"));
   return &candidates[rank];
 }

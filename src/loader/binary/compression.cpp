@@ -2,6 +2,7 @@
 
 #include <lz4.h>
 #include <lzma.h>
+#include <sys/mman.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -99,6 +100,20 @@ class XzInflater final : public Inflater {
   lzma_stream state_{};
 };
 
+// A large image gets a mapping of its own, in huge pages if the system allows. Faults on small
+// pages cost as much as unpacking does, and each thread's heap would keep the memory afterwards.
+Result<std::pair<Blob, char*>> allocate_for_unpacking(uint64_t size) {
+  constexpr uint64_t kHugePage = 2 << 20;
+  if (size < kHugePage) return Blob::allocate(size);
+  const uint64_t length = align_up(std::min<uint64_t>(size, PTRDIFF_MAX), kHugePage);
+  void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    return fail(GPUBIN_ERROR_OUT_OF_MEMORY, "out of memory: it claims to unpack to {} bytes", size);
+  madvise(start, length, MADV_HUGEPAGE);
+  const std::shared_ptr<void> memory(start, [length](void* pages) { munmap(pages, length); });
+  return std::pair(Blob{Bytes(start, size), memory}, static_cast<char*>(start));
+}
+
 Result<> unpack_lz4(Bytes block, char* out, uint64_t size) {
   if (block.size() > INT_MAX || size > INT_MAX) {
     return block.damaged("the LZ4 block is larger than the format allows");
@@ -182,7 +197,7 @@ Result<Blob> Unpacker::unpack(const Stream& stream, uint64_t position, uint64_t 
   // So that nothing is used again after a failure.
   *this = {};
 
-  auto [blob, out] = Blob::allocate(size);
+  auto [blob, out] = TRY(allocate_for_unpacking(size));
   if (stream.compression == Compression::Lz4) {
     TRY(unpack_lz4(stream.bytes, out, size));
   } else {

@@ -3,6 +3,7 @@
 #include <llvm/Object/ELF.h>
 
 #include "loader/binary/llvm_error.h"
+#include "loader/binary/sharing_budget.h"
 
 namespace gpubin::internal {
 namespace {
@@ -40,14 +41,17 @@ Result<std::vector<ElfSection>> read_sections(const LlvmElf& file, const elf::El
   const auto names = TRY(from_llvm(file.getSectionStringTable(entries), table));
   std::vector<ElfSection> sections;
   sections.reserve(entries.size());
+  SharingBudget budget(bytes, "the sections and their names");
   for (const auto& s : entries) {
     ElfSection& section = sections.emplace_back();
     section.name = TRY(from_llvm(file.getSectionName(s, names), table));
+    TRY(budget.spend(section.name.size()));
     section.header = {s.sh_name, s.sh_type, s.sh_flags, s.sh_addr,      s.sh_offset,
                       s.sh_size, s.sh_link, s.sh_info,  s.sh_addralign, s.sh_entsize};
     if (!has_content(header, section.header)) continue;
     const Result<Bytes> data = bytes.slice(s.sh_offset, s.sh_size, "a section");
     if (!data) return within(printable(section.name), data.error());
+    TRY(budget.spend(data->size()));
     section.data = *data;
   }
   return sections;
@@ -59,6 +63,7 @@ Result<std::vector<elf::Elf64_Phdr>> read_segments(const LlvmElf& file,
   const Bytes table = TRY(
       bytes.slice_array(header.e_phoff, header.e_phnum, header.e_phentsize, "the segment table"));
   std::vector<elf::Elf64_Phdr> segments;
+  segments.reserve(header.e_phnum);
   for (const auto& s : TRY(from_llvm(file.program_headers(), table))) {
     if (s.p_filesz != 0) TRY(bytes.slice(s.p_offset, s.p_filesz, "a segment"));
     segments.push_back(
@@ -78,8 +83,10 @@ Result<std::vector<ElfSymbol>> read_symbols(const LlvmElf& file,
 
   std::vector<ElfSymbol> symbols;
   symbols.reserve(entries.size());
+  SharingBudget budget({file.base(), file.getBufSize()}, "the symbols' names");
   for (const auto& entry : entries) {
     const std::string_view name = TRY(from_llvm(entry.getName(names), table.data));
+    TRY(budget.spend(name.size()));
     const ElfSection* home = nullptr;
     if (entry.st_shndx < sections.size()) {
       if (!entry.isUndefined()) home = &sections[entry.st_shndx];
@@ -143,20 +150,6 @@ Result<std::vector<ElfSymbol>> Elf::symbols(std::string_view table) const {
 Result<std::vector<ElfSymbol>> Elf::symbols(const ElfSection& table) const {
   return with_llvm<std::vector<ElfSymbol>>(
       *this, [&](const auto& file) { return read_symbols(file, sections_, table); });
-}
-
-bool Elf::may_export(std::string_view symbol) const {
-  struct Header {
-    uint32_t buckets, first_symbol, filter_words, shift;
-  };
-  const ElfSection* table = section(".gnu.hash");
-  const Header header = table ? table->data.read<Header>(0, "").value_or(Header{}) : Header{};
-  if (!is_64_bit() || header.filter_words == 0 || header.shift >= 32) return true;
-  const uint32_t hash = llvm::object::hashGnu(symbol);
-  const uint64_t bits =
-      (uint64_t{1} << (hash % 64)) | (uint64_t{1} << ((hash >> header.shift) % 64));
-  const uint64_t place = sizeof header + (sizeof bits * (hash / 64 % header.filter_words));
-  return (table->data.read<uint64_t>(place, "").value_or(bits) & bits) == bits;
 }
 
 Result<std::vector<Bytes>> Elf::notes(std::string_view owner, uint32_t type) const {

@@ -53,9 +53,6 @@ class Elf {
   Result<std::vector<ElfSymbol>> symbols(std::string_view table) const;
   Result<std::vector<ElfSymbol>> symbols(const ElfSection& table) const;
 
-  // False only if the filter of its GNU hash table rules the symbol out.
-  bool may_export(std::string_view symbol) const;
-
   // The body of each note of that owner and type.
   Result<std::vector<Bytes>> notes(std::string_view owner, uint32_t type) const;
 

@@ -8,6 +8,8 @@ namespace {
 
 // A clang bundle's whole table, or a fatbin's header and its first entry's.
 constexpr uint64_t kLeastRead = 2048;
+// Fewer zeros than this only align the next header.
+constexpr uint64_t kLeastPadding = 64;
 
 }  // namespace
 
@@ -32,16 +34,19 @@ Bytes HeaderReader::first(Bytes bytes, uint64_t size) {
 }
 
 Bytes HeaderReader::skip_zeros(Bytes bytes) {
-  // Most often there are none, and otherwise less than a page.
-  for (uint64_t size = 1; !bytes.empty(); size = buffer_.size()) {
+  // Either a file has none between its containers, or it pads each to a page. Then one read most
+  // often takes in both the zeros and the next header.
+  const uint64_t start = bytes.offset();
+  for (uint64_t size = found_padding_ ? buffer_.size() : 1; !bytes.empty(); size = buffer_.size()) {
     const std::string_view text = first(bytes, size).text();
     constexpr std::array<char, 64> kZeros{};
     size_t zeros = 0;
     while (text.substr(zeros).starts_with({kZeros.data(), kZeros.size()})) zeros += kZeros.size();
     zeros = text.find_first_not_of('\0', zeros);
-    if (zeros != std::string_view::npos) return bytes.after(zeros);
-    bytes = bytes.after(text.size());
+    bytes = bytes.after(std::min(zeros, text.size()));
+    if (zeros != std::string_view::npos) break;
   }
+  found_padding_ = bytes.offset() - start >= kLeastPadding;
   return bytes;
 }
 

@@ -24,6 +24,7 @@ class HeaderReader {
 
  private:
   int descriptor_ = -1;
+  bool found_padding_ = false;  // The last time that skip_zeros() looked.
   Bytes mapping_;
   Bytes held_;  // In `buffer_`.
   std::array<char, 4096> buffer_;

@@ -4,9 +4,13 @@
 #include <llvm/Object/COFF.h>
 
 #include "loader/binary/llvm_error.h"
+#include "loader/binary/sharing_budget.h"
 
 namespace gpubin::internal {
 namespace {
+
+// Each bundle has a copy of its section's name.
+constexpr size_t kMaxSectionName = 4096;
 
 Result<HostFile> open_elf(Bytes bytes) {
   Elf file = TRY(Elf::open(bytes));
@@ -15,7 +19,7 @@ Result<HostFile> open_elf(Bytes bytes) {
     const bool is_data =
         section.header.sh_type == elf::SHT_PROGBITS &&
         (section.header.sh_flags & (elf::SHF_ALLOC | elf::SHF_EXECINSTR)) == elf::SHF_ALLOC;
-    sections.push_back({section.name, section.data, is_data});
+    sections.push_back({section.name.substr(0, kMaxSectionName), section.data, is_data});
     if ((section.header.sh_flags & elf::SHF_ALLOC) != 0)
       sections.back().address = section.header.sh_addr;
   }
@@ -41,6 +45,7 @@ Result<HostFile> open_coff(Bytes bytes) {
   const auto file = TRY(from_llvm(llvm::object::COFFObjectFile::create({bytes.text(), ""}), bytes));
   const bool linked = file->getDOSHeader() != nullptr;
   std::vector<HostSection> sections;
+  SharingBudget budget(bytes, "the sections and their names");
   for (const llvm::object::SectionRef& reference : file->sections()) {
     const llvm::object::coff_section* header = file->getCOFFSection(reference);
     const std::string_view name = TRY(from_llvm(file->getSectionName(header), bytes));
@@ -48,11 +53,15 @@ Result<HostFile> open_coff(Bytes bytes) {
     const uint64_t size = header->PointerToRawData == 0 ? 0 : file->getSectionSize(header);
     const Result<Bytes> data = bytes.slice(header->PointerToRawData, size, "a section");
     if (!data) return within(printable(name), data.error());
+    TRY(budget.spend(name.size() + data->size()));
     const bool is_data =
         (header->Characteristics & llvm::COFF::IMAGE_SCN_CNT_INITIALIZED_DATA) != 0;
     // What follows a $ only orders the parts of a section.
-    sections.push_back(
-        {name.substr(0, name.find('$')), *data, is_data, {}, linked && name.size() == 8});
+    sections.push_back({name.substr(0, std::min(name.find('$'), kMaxSectionName)),
+                        *data,
+                        is_data,
+                        {},
+                        linked && name.size() == 8});
     if (const llvm::object::pe32plus_header* image = file->getPE32PlusHeader())
       sections.back().address = image->ImageBase + header->VirtualAddress;
   }

@@ -8,14 +8,18 @@
 namespace gpubin::internal {
 
 // Whatever one of LLVM's readers fails on is damage at `place`.
-inline Result<> from_llvm(llvm::Error error, Bytes place) {
-  if (!error) return {};
+[[gnu::cold]] inline Failure damage_from_llvm(llvm::Error error, Bytes place) {
   return place.damaged("{}", printable(llvm::toString(std::move(error))));
+}
+
+inline Result<> from_llvm(llvm::Error error, Bytes place) {
+  if (error) return damage_from_llvm(std::move(error), place);
+  return {};
 }
 
 template <class T>
 Result<T> from_llvm(llvm::Expected<T> value, Bytes place) {
-  TRY(from_llvm(value.takeError(), place));
+  if (!value) return damage_from_llvm(value.takeError(), place);
   return std::move(*value);
 }
 

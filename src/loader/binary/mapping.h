@@ -16,6 +16,8 @@ class Descriptor {
  public:
   static Result<Descriptor> open(const std::string& path);
   int get() const { return fileno(file_.get()); }
+  // False of a file that was deleted, or that was made without a name.
+  bool has_name() const;
 
  private:
   struct Closer {
@@ -26,8 +28,16 @@ class Descriptor {
 
 Blob blob_of(std::unique_ptr<llvm::MemoryBuffer> buffer);
 
-// Maps a file, or reads a pipe to its end.
-Result<Blob> map_file(const Descriptor& file);
+// Reads from where the descriptor stands to its end. Fails if there are more than `max_size` bytes.
+Result<Blob> read_to_end(int descriptor, uint64_t max_size);
+
+// Maps a file, or reads a pipe to its end. The limit applies only to a pipe.
+Result<Blob> map_file(const Descriptor& file, uint64_t max_pipe_size);
+// This refuses a pipe, which would keep the caller waiting.
 Result<Blob> map_file(const std::string& path);
+
+// If map_file() mapped these bytes, takes their pages out of the process. The bytes stay valid: the
+// system's cache keeps the pages, and maps each again when it is next read.
+void release_pages(const Blob& file);
 
 }  // namespace gpubin::internal

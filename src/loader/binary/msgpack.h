@@ -12,6 +12,14 @@ namespace gpubin::internal {
 
 class MsgPack {
  public:
+  // Where a map lies, so that it can be read again. LLVM's reader tells no position, but the text
+  // of a key does.
+  struct MapMark {
+    Bytes document;
+    std::string_view first_key;
+    size_t size = 0;
+  };
+
   // `what` names the document for messages.
   MsgPack(Bytes bytes, std::string_view what)
       : bytes_(bytes), what_(what), reader_(llvm::StringRef(bytes.text())) {}
@@ -46,18 +54,33 @@ class MsgPack {
 
   // `read_value` is given each key, and consumes its value.
   template <class Function>
-  Result<> map(Function read_value) {
+  Result<> map(Function read_value, MapMark* mark = nullptr) {
     const Object object = TRY(next());
     if (object.Kind != Type::Map) return expected("a map");
-    for (size_t i = 0; i < object.Length; ++i) {
-      key_ = TRY(string());
+    if (object.Length == 0) return {};
+    const MapMark found{bytes_, TRY(string()), object.Length};
+    if (mark) *mark = found;
+    return pairs(found, read_value);
+  }
+
+  // Returns a reader that stands after the map's first key. Its next call must be pairs().
+  static MsgPack at(const MapMark& mark, std::string_view what) {
+    const auto start = mark.size == 0 ? 0 : mark.first_key.end() - mark.document.data();
+    return {mark.document.after(static_cast<uint64_t>(start)), what};
+  }
+
+  template <class Function>
+  Result<> pairs(const MapMark& mark, Function read_value) {
+    for (size_t i = 0; i < mark.size; ++i) {
+      key_ = i == 0 ? mark.first_key : TRY(string());
       TRY(read_value(key_));
     }
     return {};
   }
 
   // Each consumes one value into a field.
-  Result<> read(std::string& field) {
+  template <std::convertible_to<std::string_view> Text>
+  Result<> read(Text& field) {
     return string().map([&](std::string_view text) { field = text; });
   }
   template <std::integral T>
@@ -65,10 +88,12 @@ class MsgPack {
     return number<T>().map([&](T value) { field = value; });
   }
 
-  // Without recursion, so nesting costs nothing.
+  // Without recursion, so nesting costs nothing. A load skips most of an image's metadata.
   Result<> skip() {
+    Object object;
     for (uint64_t pending = 1; pending > 0; --pending) {
-      const Object object = TRY(next());
+      llvm::Expected<bool> read = reader_.read(object);
+      if (!read || !*read) return unreadable(std::move(read));
       if (object.Kind == Type::Array) pending += object.Length;
       if (object.Kind == Type::Map) pending += 2 * object.Length;
     }
@@ -79,7 +104,6 @@ class MsgPack {
   using Object = llvm::msgpack::Object;
   using Type = llvm::msgpack::Type;
 
-  // Most of the time that gpubin adds to a load goes here, so failure is kept out of the way.
   Result<Object> next() {
     Object object;
     llvm::Expected<bool> read = reader_.read(object);

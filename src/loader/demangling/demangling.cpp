@@ -118,12 +118,24 @@ std::string text_of(const Node& node) {
   return std::string(std::string_view(text));
 }
 
+// Null if the name is to stay as it is.
+const Node* tree_of(std::string_view name, BoundedParser& parser) {
+  const Node* root = name.starts_with("_Z") ? parser.parse() : nullptr;
+  return parser.ASTAllocator.is_over_limit() ? nullptr : root;
+}
+
 }  // namespace
+
+std::string demangle_whole(std::string_view name) {
+  BoundedParser parser(name);
+  const Node* root = tree_of(name, parser);
+  return root ? text_of(*root) : std::string(name);
+}
 
 Demangled demangle(std::string_view name) {
   BoundedParser parser(name);
-  const Node* root = name.starts_with("_Z") ? parser.parse() : nullptr;
-  if (!root || parser.ASTAllocator.is_over_limit()) return {std::string(name), std::string(name)};
+  const Node* root = tree_of(name, parser);
+  if (!root) return {std::string(name), std::string(name)};
   // A suffix such as ".intern.1a2b" marks a clone of the function.
   const Node* function = root;
   if (root->getKind() == Node::KDotSuffix) {

@@ -15,4 +15,7 @@ struct Demangled {
 // exceed 1 MiB. A short name can do that, since each part may repeat an earlier one twice.
 Demangled demangle(std::string_view name);
 
+// The same as demangle(name).whole, but quicker.
+std::string demangle_whole(std::string_view name);
+
 }  // namespace gpubin::internal

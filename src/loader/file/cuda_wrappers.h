@@ -2,15 +2,21 @@
 // a device link: it points to the linked fatbin, and lists the relocatable ones that went into it.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <span>
 
 #include "loader/binary/host_sections.h"
 #include "loader/formats/bundle.h"
+#include "support/wrapper_magics.h"
 
 namespace gpubin::internal {
 
 // The magic, then the version.
-inline constexpr std::string_view kLinkedWrapperStart("\xB1\x43\x62\x46\x02\0\0\0", 8);
+inline constexpr auto kLinkedWrapperBytes =
+    std::bit_cast<std::array<char, 8>>(std::array{kCudaWrapperMagic, 2U});
+inline constexpr std::string_view kLinkedWrapperStart(kLinkedWrapperBytes.data(),
+                                                      kLinkedWrapperBytes.size());
 
 // Marks each of `bundles` that a wrapper of version 2 points to.
 void mark_relinkable(const HostFile& host, std::span<Bundle> bundles);

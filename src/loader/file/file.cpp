@@ -12,6 +12,8 @@ namespace {
 // Enough of a compressed image for its header, and for the whole of a stub.
 constexpr uint64_t kFrontSize = 16 << 10;
 
+constexpr uint64_t kMaxMappedBytes = 16 << 20;
+
 // As linkers write it: libx.a(x.o).
 std::string place_of(std::string_view file, const Bundle& bundle) {
   return printable(bundle.member.empty() ? file : fmt::format("{}({})", file, bundle.member));
@@ -36,14 +38,27 @@ Result<Identity> identity_of(const Entry& entry, Bytes bytes) {
                                                                                : Extent::Front)));
 }
 
+// Two bundles are equivalent if their labels and their packaging are the same.
+bool is_before_by_labels(const Bundle* a, const Bundle* b) {
+  const auto packaging = [](const Bundle* bundle) {
+    return std::tie(bundle->format.id, bundle->format.version, bundle->origin);
+  };
+  if (packaging(a) != packaging(b)) return packaging(a) < packaging(b);
+  const auto label = [](const Entry& entry) { return std::tie(entry.label, entry.compression); };
+  return std::ranges::lexicographical_compare(a->entries, b->entries, {}, label, label);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const File>> File::open(const std::string& path, std::string name,
                                                const ReadOptions& options) {
   const Result<Descriptor> file = Descriptor::open(path);
-  const Result<Blob> contents = file ? map_file(*file) : Failure(file.error());
+  const Result<Blob> contents =
+      file ? map_file(*file, options.limits.bundle_size) : Failure(file.error());
   if (!contents) return within(printable(name), contents.error());
-  return read(*contents, std::move(name), {contents->bytes, path, options, file->get()});
+  // A file without a name has nothing beside it, so it is like one in memory.
+  return read(*contents, std::move(name),
+              {contents->bytes, file->has_name() ? path : "", options, file->get()});
 }
 
 Result<std::shared_ptr<const File>> File::open(const Blob& contents, std::string name,
@@ -56,6 +71,7 @@ Result<std::shared_ptr<const File>> File::read(Blob contents, std::string name,
   FileIndex index;
   if (const Result<> read = read_any_file(input, index); !read)
     return within(printable(name), read.error());
+  index.location = {input.path, input.descriptor, input.bytes};
   return of(std::move(index), std::move(contents), std::move(name));
 }
 
@@ -83,6 +99,16 @@ File::File(Blob contents, std::string name, FileIndex index)
       if (added) place->second = to_string(place->first);
     }
   }
+}
+
+const std::vector<size_t>& File::first_alike() const {
+  std::call_once(alike_found_, [&] {
+    std::map<const Bundle*, size_t, decltype(&is_before_by_labels)> firsts(is_before_by_labels);
+    first_alike_.resize(bundles().size());
+    for (size_t i = 0; i < first_alike_.size(); ++i)
+      first_alike_[i] = bundles()[i].error ? i : firsts.try_emplace(&bundles()[i], i).first->second;
+  });
+  return first_alike_;
 }
 
 std::string File::describe(const Entry& entry) const {
@@ -125,9 +151,17 @@ Result<Identity> File::identify(const Entry& entry, Unpacker& unpacker) const {
   });
 }
 
-bool File::is_stub(const Entry& entry) const {
+void File::limit_mapped_pages(const Entry& next) const {
+  // An image may have only a share of its stream.
+  const uint64_t bytes = std::min(next.stored.size(), next.size);
+  if (mapped_bytes_.fetch_add(bytes) < kMaxMappedBytes) return;
+  mapped_bytes_ = bytes;
+  release_pages(contents_);
+  for (const auto& [path, source] : index_.sources) release_pages(source.contents);
+}
+
+bool File::is_stub(const Entry& entry, Unpacker& unpacker) const {
   return stubs_.get(entry, [&] {
-    Unpacker unpacker;
     const Result<Image> image = open_image(entry, entry.size, unpacker);
     if (!image || !is_loadable(image->identity.kind)) return false;
     const Result<Names> names = internal::read_names(image->blob.bytes, image->identity);
@@ -149,9 +183,9 @@ Result<Names> File::read_names(const Entry& entry, Unpacker& unpacker) const {
   return with_place(entry, internal::read_names(image.blob.bytes, image.identity));
 }
 
-Result<Image> File::read_image(const Entry& entry, Unpacker& unpacker) const {
+Result<Image> File::read_image(const Entry& entry, Unpacker& unpacker, Depth depth) const {
   Image image = TRY(open_image(entry, entry.size, unpacker));
-  image.contents = TRY(with_place(entry, read_contents(image.blob.bytes, image.identity)));
+  image.contents = TRY(with_place(entry, read_contents(image.blob.bytes, image.identity, depth)));
   return image;
 }
 

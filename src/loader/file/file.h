@@ -1,6 +1,7 @@
 // An open file: its bundles, and the way from an entry to its image. Any thread may use it.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -37,17 +38,25 @@ class File {
   // Each that a label has, and its printed form.
   const std::map<Target, std::string>& targets() const { return targets_; }
 
+  // For each bundle, the first that has the same labels and is packaged in the same way. That may
+  // be the bundle itself.
+  const std::vector<size_t>& first_alike() const;
+
   // Four looks at one of this file's entries, each deeper than the last. Only the first is
   // remembered, and an error names the file and the image.
   Result<Identity> identify(const Entry& entry, Unpacker& unpacker) const;
   // With no contents. An image of a kind that we cannot read is given too, as one of unknown kind.
   Result<Image> read_bytes(const Entry& entry, Unpacker& unpacker) const;
   Result<Names> read_names(const Entry& entry, Unpacker& unpacker) const;
-  // It has passed every check.
-  Result<Image> read_image(const Entry& entry, Unpacker& unpacker) const;
+  // It has passed every check of that depth.
+  Result<Image> read_image(const Entry& entry, Unpacker& unpacker, Depth depth = Depth::Full) const;
+
+  // Call it before reading an image, so that a walk through a large file does not end with all of
+  // the file in the process's memory.
+  void limit_mapped_pages(const Entry& next) const;
 
   // Whether it is sound, and defines no kernel or variable. The answer is remembered.
-  bool is_stub(const Entry& entry) const;
+  bool is_stub(const Entry& entry, Unpacker& unpacker) const;
 
   // What a driver takes: aligned bytes, text with its NUL, and an image from a fatbin back in one.
   static Blob prepare_for_driver(const Entry& entry, const Image& image);
@@ -95,6 +104,9 @@ class File {
   };
   mutable Memo<Result<Identity>> identities_;
   mutable Memo<bool> stubs_;
+  mutable std::atomic<uint64_t> mapped_bytes_ = 0;  // Since the pages were last released.
+  mutable std::once_flag alike_found_;
+  mutable std::vector<size_t> first_alike_;
 };
 
 }  // namespace gpubin::internal

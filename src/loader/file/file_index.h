@@ -4,6 +4,7 @@
 #include <map>
 
 #include "loader/binary/elf_dynamic.h"
+#include "loader/binary/file_location.h"
 #include "loader/binary/header_reader.h"
 #include "loader/formats/bundle.h"
 
@@ -22,6 +23,7 @@ struct FileIndex {
   DynamicNames dynamic_names;    // Of the file itself, if it has a bundle.
   uint64_t unscanned_bytes = 0;  // Of data that a scan would search.
   uint64_t members = 0;          // Of archives, so far.
+  FileLocation location;         // Of the file itself.
 
   // Maps a file that the one being read points to, once.
   Result<const Source*> open_source(const std::string& path);

@@ -6,12 +6,10 @@
 #include "loader/formats/containers.h"
 #include "loader/targets/image.h"
 #include "support/text.h"
+#include "support/wrapper_magics.h"
 
 namespace gpubin::internal {
 namespace {
-
-constexpr std::string_view kHipMagic = "FPIH";
-constexpr std::string_view kCudaMagic = "\xB1\x43\x62\x46";
 
 struct Wrapper {
   uint32_t magic;
@@ -65,7 +63,7 @@ Result<Bundle> read_registered(const LoadedObject& object, uint64_t address, con
     return bytes.error(GPUBIN_ERROR_UNSUPPORTED,
                        "this wrapper's code is in a kpack archive; open its library by address");
   }
-  if (!bytes.starts_with(kHipMagic) && !bytes.starts_with(kCudaMagic))
+  if (!is_wrapper_magic(bytes.read<uint32_t>(0, "").value_or(0)))
     return read_descriptor(object, bytes, limits);
   const Bytes container = object.memory_at(TRY(bytes.read<Wrapper>(0, "the wrapper")).container);
   if (container.empty()) return bytes.damaged("the wrapper points outside its library");
@@ -78,7 +76,8 @@ std::vector<Bundle> find_wrapped_bundles(const LoadedObject& object, const Limit
   for (const auto& segment : object.segments) {
     if (segment.p_type != llvm::ELF::PT_LOAD || (segment.p_flags & llvm::ELF::PF_W) == 0) continue;
     const Bytes data = object.memory_at(object.base + segment.p_vaddr).first(segment.p_filesz);
-    for (const std::string_view magic : {kHipMagic, kCudaMagic}) {
+    for (const uint32_t value : {kHipWrapperMagic, kCudaWrapperMagic}) {
+      const std::string_view magic = Bytes(&value, sizeof value).text();
       for (size_t at = 0; (at = find_text(data.text(), magic, at)) != std::string_view::npos;
            ++at) {
         const Result<Wrapper> wrapper = data.read<Wrapper>(at, "");

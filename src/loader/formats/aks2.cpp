@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "loader/formats/stream_order.h"
 #include "loader/vendors/amd/amd.h"
 #include "loader/vendors/amd/processors.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 constexpr uint32_t kMaxNameSize = 4096;
 
-struct Header {
+struct Aks2Header {
   uint32_t magic;
   uint32_t unpacked_size;
   uint32_t count;
@@ -27,7 +28,7 @@ struct Record {
   uint32_t name_size;  // With its NUL.
 };
 
-Result<std::vector<Entry>> read_directory(Bytes directory, const Header& header,
+Result<std::vector<Entry>> read_directory(Bytes directory, const Aks2Header& header,
                                           const Stream& stream, const Limits& limits) {
   std::vector<Entry> entries;
   for (uint32_t index = 0; index < header.count; ++index) {
@@ -65,25 +66,19 @@ std::string_view gpu_in(std::string_view name) {
 }
 
 Result<> add_targets(std::vector<Entry>& entries, const Stream& stream, Unpacker& unpacker) {
-  // In the order of the stream, so that this takes one pass at most.
-  std::multimap<uint64_t, Entry*> by_position;
-  for (Entry& entry : entries) by_position.emplace(entry.position, &entry);
   std::map<std::string_view, Target> known;
-  uint64_t reached = 0;
-  for (const auto& [position, entry] : by_position) {
-    const std::string_view gpu = gpu_in(entry->id);
+  for (Entry& entry : entries) {
+    const std::string_view gpu = gpu_in(entry.id);
     if (find_amd_processor(gpu)) {
-      entry->label.target = AmdTarget{std::string(gpu)};
+      entry.label.target = AmdTarget{std::string(gpu)};
     } else if (const auto found = known.find(gpu); found != known.end()) {
-      entry->label.target = found->second;
+      entry.label.target = found->second;
     } else {
-      if (position < reached) return stream.bytes.damaged("two of the archive's images overlap");
-      reached = position + entry->size;
       const Blob front = TRY(unpacker.unpack(
-          stream, position, std::min<uint64_t>(entry->size, sizeof(elf::Elf64_Ehdr))));
+          stream, entry.position, std::min<uint64_t>(entry.size, sizeof(elf::Elf64_Ehdr))));
       const Result<Identity> identity = identify(front.bytes, Extent::Front);
-      if (!identity) return within(fmt::format("{:?}", entry->id), identity.error());
-      entry->label.target = identity->target;
+      if (!identity) return within(fmt::format("{:?}", entry.id), identity.error());
+      entry.label.target = identity->target;
       if (!gpu.empty()) known.emplace(gpu, identity->target);
     }
   }
@@ -95,11 +90,11 @@ Result<> add_targets(std::vector<Entry>& entries, const Stream& stream, Unpacker
 // Text may begin with the magic too, but the count has a zero byte.
 bool is_aks2(Bytes bytes) {
   return bytes.starts_with("AKS2") &&
-         bytes.first(sizeof(Header)).text().find('\0') != std::string_view::npos;
+         bytes.first(sizeof(Aks2Header)).text().find('\0') != std::string_view::npos;
 }
 
 Result<Bundle> read_aks2(Bytes bytes, const Limits& limits) {
-  const auto header = TRY(bytes.read<Header>(0, "the AOTriton archive's header"));
+  const auto header = TRY(bytes.read<Aks2Header>(0, "the AOTriton archive's header"));
   TRY(check_image_count(header.count, limits, bytes));
   TRY(check_limit(header.unpacked_size, limits.bundle_size, "a bundle's unpacked bytes", bytes));
   if (header.directory_size > header.unpacked_size ||
@@ -117,6 +112,7 @@ Result<Bundle> read_aks2(Bytes bytes, const Limits& limits) {
   if (!entries)
     return within(fmt::format("unpacked from offset {:#x}", stream.bytes.offset()),
                   entries.error());
+  TRY(put_in_stream_order(*entries, stream.bytes));
   TRY(add_targets(*entries, stream, unpacker));
   return Bundle{{GPUBIN_FORMAT_AKS2}, bytes, *std::move(entries)};
 }

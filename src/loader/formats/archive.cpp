@@ -3,15 +3,21 @@
 #include <llvm/Object/Archive.h>
 
 #include "loader/binary/llvm_error.h"
+#include "loader/formats/limits.h"
 
 namespace gpubin::internal {
 namespace {
 
 using llvm::object::Archive;
 
+// Any number of members may share one name. This is the longest path that Linux allows.
+constexpr uint64_t kMaxMemberName = 4096;
+
 Result<ArchiveMember> read_member(const Archive::Child& child, bool thin, Bytes bytes) {
   const Bytes place = bytes.after(child.getChildOffset());
-  ArchiveMember member{TRY(from_llvm(child.getName(), place)).str(), place.first(0), {}};
+  const llvm::StringRef name = TRY(from_llvm(child.getName(), place));
+  TRY(check_limit(name.size(), kMaxMemberName, "the bytes in a member's name", place));
+  ArchiveMember member{name.str(), place.first(0), {}};
   if (thin) {
     member.path = TRY(from_llvm(child.getFullName(), place));
   } else {

@@ -7,6 +7,7 @@
 
 #include <mutex>
 
+#include "loader/binary/elf.h"
 #include "loader/binary/llvm_error.h"
 #include "loader/binary/mapping.h"
 #include "loader/formats/archive.h"
@@ -52,6 +53,21 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> write_archive(
 #endif
 }
 
+// LLVM copies each symbol's name into the index, however many symbols share it. Other faults are
+// left for LLVM to report.
+Result<> check_symbol_names(Bytes object, std::string_view member) {
+  if (!object.starts_with(kElfMagic)) return {};
+  const Result<> read = Elf::open(object).and_then([](const Elf& file) -> Result<> {
+    for (const ElfSection& section : file.sections()) {
+      if (section.header.sh_type == elf::SHT_SYMTAB)
+        return file.symbols(section).map([](const auto&) {});
+    }
+    return {};
+  });
+  if (read || read.error().status != GPUBIN_ERROR_LIMIT) return {};
+  return within(printable(member), read.error());
+}
+
 Blob joined(const Pieces& pieces) {
   auto [blob, out] = Blob::allocate(size_of(pieces));
   for (const Blob& piece : pieces) out = std::ranges::copy(piece.bytes.text(), out).out;
@@ -69,6 +85,7 @@ Result<Blob> archive_with(Bytes original, std::span<const std::optional<Pieces>>
     const std::optional<Pieces>& replacement = replacements[i];
     contents.push_back(replacement ? joined(*replacement)
                                    : Blob{members[i].data, nullptr}.aligned());
+    TRY(check_symbol_names(contents.back().bytes, members[i].name));
     new_members.emplace_back(llvm::MemoryBufferRef(contents.back().bytes.text(), members[i].name));
   }
   // What LLVM leaves out of the index, it could not have read for a linker either.
@@ -94,6 +111,7 @@ Result<Blob> device_archive(std::span<const DeviceMember> members, const std::st
   std::vector<llvm::NewArchiveMember> new_members;
   for (const DeviceMember& member : members) {
     const Bytes bytes = aligned.emplace_back(member.contents.aligned()).bytes;
+    TRY(check_symbol_names(bytes, member.name));
     new_members.emplace_back(llvm::MemoryBufferRef(bytes.text(), member.name));
   }
   auto archive = write_archive(new_members, Archive::K_GNU, /*with_index=*/true, warn);

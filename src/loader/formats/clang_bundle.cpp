@@ -1,5 +1,6 @@
 #include "loader/formats/clang_bundle.h"
 
+#include "loader/binary/sharing_budget.h"
 #include "loader/formats/payload.h"
 
 namespace gpubin::internal {
@@ -20,6 +21,7 @@ Result<std::vector<BundleItem>> read_bundle_table(const NextBytes& next, const L
   TRY(check_image_count(count, limits, count_field));
 
   std::vector<BundleItem> items;
+  items.reserve(std::min<uint64_t>(count, 16));
   for (uint64_t i = 0; i < count; ++i) {
     const Bytes fields = TRY(next(sizeof(Descriptor)));
     const auto descriptor = TRY(fields.read<Descriptor>(0, "an entry"));
@@ -46,24 +48,28 @@ Result<BundleTable> read_bundle_table(Bytes bytes, const Limits& limits, HeaderR
     if (!payload) return within(to_string(target_of_label(item.id)), payload.error());
     end = std::max(end, item.position + item.size);
   }
+  SharingBudget budget(bytes.first(end), "the images");
+  for (const BundleItem& item : items) TRY(budget.spend(item.size));
   return BundleTable{std::move(items), end};
 }
 
 Result<std::vector<Entry>> entries_of(std::span<const BundleItem> items, Bytes bytes,
-                                      const Limits& limits) {
+                                      const Limits& limits, std::span<const Entry> earlier) {
   std::vector<Entry> entries;
   entries.reserve(items.size());
   for (const BundleItem& item : items) {
     if (item.size != 0)
-      TRY(add_payload(entries, item.id, bytes.after(item.position).first(item.size), limits));
+      TRY(add_payload(entries, item.id, bytes.after(item.position).first(item.size), limits,
+                      earlier));
   }
   return entries;
 }
 
-Result<Bundle> read_clang_bundle(Bytes bytes, const Limits& limits, HeaderReader& headers) {
+Result<Bundle> read_clang_bundle(Bytes bytes, const Limits& limits, HeaderReader& headers,
+                                 std::span<const Entry> earlier) {
   const BundleTable table = TRY(read_bundle_table(bytes, limits, headers));
   return make_bundle({GPUBIN_FORMAT_CLANG_BUNDLE}, bytes.first(table.size),
-                     entries_of(table.items, bytes, limits));
+                     entries_of(table.items, bytes, limits, earlier));
 }
 
 }  // namespace gpubin::internal

@@ -36,10 +36,12 @@ struct BundleTable {
 };
 Result<BundleTable> read_bundle_table(Bytes bytes, const Limits& limits, HeaderReader& headers);
 
-// The images of items that lie in `bytes`, without the placeholders.
+// The images of items that lie in `bytes`, without the placeholders. `earlier` is as for
+// add_payload().
 Result<std::vector<Entry>> entries_of(std::span<const BundleItem> items, Bytes bytes,
-                                      const Limits& limits);
+                                      const Limits& limits, std::span<const Entry> earlier = {});
 
-Result<Bundle> read_clang_bundle(Bytes bytes, const Limits& limits, HeaderReader& headers);
+Result<Bundle> read_clang_bundle(Bytes bytes, const Limits& limits, HeaderReader& headers,
+                                 std::span<const Entry> earlier);
 
 }  // namespace gpubin::internal

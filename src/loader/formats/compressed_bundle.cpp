@@ -1,5 +1,6 @@
 #include "loader/formats/compressed_bundle.h"
 
+#include "loader/formats/stream_order.h"
 #include "loader/formats/text_bundle.h"
 
 namespace gpubin::internal {
@@ -32,6 +33,7 @@ Result<CompressedTable> read_text_table(const CompressedBundle& bundle, const Li
 
 Result<std::vector<Entry>> read_entries(const CompressedBundle& bundle, const Limits& limits) {
   CompressedTable table = TRY(read_compressed_table(bundle, limits));
+  TRY(put_in_stream_order(table.items, bundle.stream.bytes));
   std::vector<Entry> entries;
   for (BundleItem& item : table.items) {
     if (item.size == 0) continue;

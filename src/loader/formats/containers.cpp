@@ -13,20 +13,26 @@ namespace {
 
 struct Container {
   std::string_view magic;
-  Result<Bundle> (*read)(Bytes, const Limits&, HeaderReader&);
+  Result<Bundle> (*read)(Bytes, const Limits&, HeaderReader&, std::span<const Entry> earlier);
 };
 
 // For a reader that looks at more than headers.
 template <Result<Bundle> (*Read)(Bytes, const Limits&)>
-Result<Bundle> in_place(Bytes bytes, const Limits& limits, HeaderReader& /*headers*/) {
+Result<Bundle> in_place(Bytes bytes, const Limits& limits, HeaderReader& /*headers*/,
+                        std::span<const Entry> /*earlier*/) {
   return Read(bytes, limits);
+}
+
+Result<Bundle> read_fatbin_container(Bytes bytes, const Limits& limits, HeaderReader& headers,
+                                     std::span<const Entry> /*earlier*/) {
+  return read_fatbin(bytes, limits, headers);
 }
 
 constexpr std::array kContainers = {
     Container{kClangBundleMagic, read_clang_bundle},
     Container{kCompressedBundleMagic, in_place<read_compressed_bundle>},
     Container{kOffloadBinaryMagic, in_place<read_offload_binaries>},
-    Container{kFatbinMagic, read_fatbin},
+    Container{kFatbinMagic, read_fatbin_container},
 };
 
 // So that a file cut inside its magic counts as damaged too, a shorter input need only agree as far
@@ -41,9 +47,10 @@ const Container* container_at(Bytes bytes) {
   return nullptr;
 }
 
-Result<Bundle> read_container(Bytes bytes, const Limits& limits, HeaderReader& headers) {
+Result<Bundle> read_container(Bytes bytes, const Limits& limits, HeaderReader& headers,
+                              std::span<const Entry> earlier = {}) {
   if (const Container* container = container_at(headers.first(bytes, kClangBundleMagic.size())))
-    return container->read(bytes, limits, headers);
+    return container->read(bytes, limits, headers, earlier);
   TRY(refuse_unreadable_file(bytes));
   return bytes.damaged("no known container starts here");
 }
@@ -64,7 +71,8 @@ std::vector<Bundle> read_containers(Bytes bytes, const Limits& limits, HeaderRea
   for (Bytes rest = headers.skip_zeros(bytes); !rest.empty();
        rest = headers.skip_zeros(rest.after(bundles.back().extent.size()))) {
     Result<Bundle> bundle = check_bundle_count(bundles.size() + 1, limits, rest).and_then([&] {
-      return read_container(rest, limits, headers);
+      return read_container(rest, limits, headers,
+                            bundles.empty() ? std::span<const Entry>() : bundles.back().entries);
     });
     bundles.push_back(bundle ? *std::move(bundle) : unreadable_bundle(rest, bundle.error()));
   }

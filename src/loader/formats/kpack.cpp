@@ -5,7 +5,7 @@
 namespace gpubin::internal {
 namespace {
 
-struct Header {
+struct KpackHeader {
   uint32_t magic;
   uint32_t version;
   uint64_t table_offset;
@@ -42,7 +42,7 @@ Result<Bytes> read_blob(MsgPack& in, Bytes archive) {
   return archive.slice(offset, size, "a blob");
 }
 
-Result<Table> read_table(Bytes bytes, const Header& header, const Limits& limits) {
+Result<Table> read_table(Bytes bytes, const KpackHeader& header, const Limits& limits) {
   Table table;
   TRY(bytes.slice(header.table_offset, 1, "the kpack table"));
   MsgPack in(bytes.after(header.table_offset), "the kpack table");
@@ -79,7 +79,7 @@ Result<std::vector<Bytes>> read_frames(Bytes data) {
 }  // namespace
 
 Result<std::vector<Bundle>> read_kpack(Bytes bytes, const Limits& limits) {
-  const auto header = TRY(bytes.read<Header>(0, "the kpack header"));
+  const auto header = TRY(bytes.read<KpackHeader>(0, "the kpack header"));
   if (header.version != 1)
     return bytes.error(GPUBIN_ERROR_UNSUPPORTED, "kpack version {} is unknown; gpubin reads 1",
                        header.version);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "loader/binary/sharing_budget.h"
 #include "loader/formats/payload.h"
 
 namespace gpubin::internal {
@@ -12,7 +13,7 @@ constexpr uint64_t kMaxStrings = 1024;
 constexpr uint64_t kMaxNameLength = 1024;
 
 // Every offset counts from the magic.
-struct Header {
+struct OffloadHeader {
   uint32_t magic;
   uint32_t version;
   uint64_t size;
@@ -20,7 +21,7 @@ struct Header {
   uint64_t entries;  // In version 1 the size of the one entry; in version 2 the count.
 };
 
-struct EntryHeader {
+struct OffloadEntry {
   uint16_t image_kind;
   uint16_t offload_kind;
   uint32_t flags;
@@ -37,8 +38,8 @@ struct StringRecord {
 };
 
 // The value of a key that holds a name, or nothing.
-Result<std::string_view> find_name(Bytes binary, const Header& header, const EntryHeader& entry,
-                                   std::string_view wanted) {
+Result<std::string_view> find_name(Bytes binary, const OffloadHeader& header,
+                                   const OffloadEntry& entry, std::string_view wanted) {
   const uint64_t stride = sizeof(StringRecord) + (header.version == 1 ? 0 : sizeof(uint64_t));
   const Bytes records =
       TRY(binary.slice_array(entry.strings_offset, entry.string_count, stride, "the string table"));
@@ -60,27 +61,30 @@ Result<std::string_view> find_name(Bytes binary, const Header& header, const Ent
   return std::string_view();
 }
 
-Result<std::vector<Entry>> read_entries(Bytes binary, const Header& header, const Limits& limits) {
+Result<std::vector<Entry>> read_entries(Bytes binary, const OffloadHeader& header,
+                                        const Limits& limits) {
   const uint64_t count = header.version == 1 ? 1 : header.entries;
   TRY(check_image_count(count, limits, binary));
-  const Bytes table =
-      TRY(binary.slice_array(header.entries_offset, count, sizeof(EntryHeader), "the entry table"));
+  const Bytes table = TRY(
+      binary.slice_array(header.entries_offset, count, sizeof(OffloadEntry), "the entry table"));
 
   std::vector<Entry> entries;
-  for (uint64_t start = 0; start < table.size(); start += sizeof(EntryHeader)) {
-    const auto entry = TRY(table.read<EntryHeader>(start, "an entry"));
+  SharingBudget budget(binary, "the images");
+  for (uint64_t start = 0; start < table.size(); start += sizeof(OffloadEntry)) {
+    const auto entry = TRY(table.read<OffloadEntry>(start, "an entry"));
     if (entry.image_size == 0 || (header.version == 2 && (entry.flags & kMetadataOnly) != 0))
       continue;
     const std::string_view triple = TRY(find_name(binary, header, entry, "triple"));
     const std::string_view arch = TRY(find_name(binary, header, entry, "arch"));
     const Bytes payload = TRY(binary.slice(entry.image_offset, entry.image_size, "the image"));
+    TRY(budget.spend(payload.size()));
     TRY(add_payload(entries, fmt::format("{}-{}", triple, arch), payload, limits));
   }
   return entries;
 }
 
 Result<Bundle> read_one(Bytes bytes, const Limits& limits) {
-  const auto header = TRY(bytes.read<Header>(0, "the offload binary's header"));
+  const auto header = TRY(bytes.read<OffloadHeader>(0, "the offload binary's header"));
   if (header.version < 1 || header.version > 2) {
     return bytes.error(GPUBIN_ERROR_UNSUPPORTED,
                        "offload binary version {} is unknown; gpubin reads 1 and 2",

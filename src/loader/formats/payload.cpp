@@ -10,8 +10,10 @@
 namespace gpubin::internal {
 
 Result<> add_payload(std::vector<Entry>& entries, std::string_view id, Bytes payload,
-                     const Limits& limits) {
-  Identity label{target_of_label(id)};
+                     const Limits& limits, std::span<const Entry> earlier) {
+  const Entry* twin = entries.size() < earlier.size() ? &earlier[entries.size()] : nullptr;
+  const bool is_known = twin && twin->id == id && twin->label.target.vendor->traits.labels_suffice;
+  Identity label{is_known ? twin->label.target : target_of_label(id)};
   if (!label.target.vendor->traits.labels_suffice) {
     if (payload.starts_with(kFatbinMagic) || payload.starts_with(kOffloadBinaryMagic)) {
       Bundle inner = TRY(read_container(payload, TRY(inside(limits, payload))));

@@ -8,7 +8,6 @@
 namespace gpubin::internal {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kBlanks = " \t\r\n";
 
 // Where the first line that is not blank starts.
@@ -69,12 +68,13 @@ class Splitter {
 
   void find_boundaries() {
     const std::string needle = fmt::format("\n{}{}", leader_, kEndMarker);
-    for (size_t at = 0; (at = find_text(text_, needle, at)) != kNowhere;) {
+    for (size_t at = 0; (at = find_text(text_, needle, at)) != std::string_view::npos;) {
       const std::optional<Marker> end = marker_at(++at, kEndMarker);
       if (!end) continue;
       const size_t next = text_.find_first_not_of(kBlanks, end->end);
-      const Boundary boundary{at, next == kNowhere ? std::nullopt : marker_at(next, kStartMarker)};
-      if (next == kNowhere || boundary.next) boundaries_[end->id].push_back(boundary);
+      const Boundary boundary{
+          at, next == std::string_view::npos ? std::nullopt : marker_at(next, kStartMarker)};
+      if (next == std::string_view::npos || boundary.next) boundaries_[end->id].push_back(boundary);
     }
   }
 

@@ -67,12 +67,10 @@ Device::Device(const Backend& backend, const gpubin_backend_device_info& info, P
 
 Device::~Device() = default;
 
-Result<> Device::require(uint64_t capabilities) const {
-  const uint64_t lacking = capabilities & ~public_capabilities_;
-  if (lacking == 0) return {};
+Failure Device::lacks(uint64_t capabilities) const {
   std::vector<std::string_view> actions;
   for (const Capability& capability : kCapabilities) {
-    if ((lacking & capability.bit) != 0) actions.push_back(capability.action);
+    if ((capabilities & capability.bit) != 0) actions.push_back(capability.action);
   }
   return fail(GPUBIN_ERROR_UNSUPPORTED, "the {} plugin cannot {} on {}", backend_.name(),
               fmt::join(actions, ", or "), target_);
@@ -109,8 +107,7 @@ Device::State Device::ask_backend() const {
   return {Generation{generation}, status != GPUBIN_OK};
 }
 
-Result<> Device::check_process() const {
-  if (!belongs_to_parent_) return {};
+Failure Device::inherited() const {
   return fail(GPUBIN_ERROR_RUNTIME,
               "{} was opened before this process was forked, and a GPU's runtime does not survive "
               "a fork; start the child with exec or spawn, or fork before asking for a device",

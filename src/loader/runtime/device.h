@@ -52,7 +52,10 @@ class Device {
   bool can(gpubin_capability capability) const { return (public_capabilities_ & capability) != 0; }
   uint64_t public_capabilities() const { return public_capabilities_; }
   // Fails, and says what the device cannot do, unless it has every capability of the sum.
-  Result<> require(uint64_t capabilities) const;
+  Result<> require(uint64_t capabilities) const {
+    const uint64_t lacking = capabilities & ~public_capabilities_;
+    return lacking == 0 ? Result<>() : lacks(lacking);
+  }
   const Place& place() const { return place_; }
   const Hardware& hardware() const { return hardware_; }
   // In blocks; 0 for no limit.
@@ -66,7 +69,7 @@ class Device {
   // Each of these checks comes before work is given to the device. The first fails in the child of
   // a fork. The second also fails once the device is lost, and names its first fault. The third
   // also fails if `what`, which was made in that generation, has since been destroyed by a reset.
-  Result<> check_process() const;
+  Result<> check_process() const { return belongs_to_parent_ ? inherited() : Result<>(); }
   Result<Generation> check();
   Result<> check(Generation made_in, std::string_view what);
   Failure stale(std::string_view what) const;
@@ -87,6 +90,8 @@ class Device {
     bool is_lost;
   };
 
+  [[gnu::cold]] Failure lacks(uint64_t capabilities) const;
+  [[gnu::cold]] Failure inherited() const;
   State ask_backend() const;
   std::string first_fault(Generation generation);
 

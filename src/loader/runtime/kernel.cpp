@@ -31,8 +31,8 @@ Result<> check_services(const Kernel& kernel) {
                 "kernel {:?} {}; if it will not come to that, launch it without services",
                 kernel.info.name, cause);
   };
-  if (!kernel.service.empty())
-    return lacking(fmt::format("uses {}, which gpubin does not give", kernel.service));
+  if (!kernel.info.service.empty())
+    return lacking(fmt::format("uses {}, which gpubin does not give", kernel.info.service));
   uint64_t needs = kernel.info.needs;
   if (kernel.info.syncs_grid) needs |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
   if (kernel.info.prints_to_buffer && !device.can(GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER))

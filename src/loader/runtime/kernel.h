@@ -24,10 +24,9 @@ struct Region {
 
 struct Kernel {
   Module& module;
-  const KernelInfo& info;
-  gpubin_backend_kernel_info resolved{};    // All zero until the backend has been asked.
-  std::optional<Region> region{};           // Only if we serve it.
-  std::string_view service = info.service;  // One that it needs, and that we do not give.
+  KernelInfo info;
+  gpubin_backend_kernel_info resolved{};
+  std::optional<Region> region{};  // Only if we serve it.
 
   uint64_t max_block_threads() const {
     return std::min(resolved.max_block_threads,

@@ -58,7 +58,7 @@ Result<std::optional<std::string>> KernelName::only_one(std::vector<std::string>
   std::ranges::sort(fitting);
   std::string list;
   for (const std::string& name : fitting | std::views::take(kMaxNamesInMessage))
-    list += "\n  " + printable(demangle(name).whole);
+    list += "\n  " + printable(demangle_whole(name));
   if (fitting.size() > kMaxNamesInMessage)
     list += fmt::format("\n  and {} more", fitting.size() - kMaxNamesInMessage);
   return fail(GPUBIN_ERROR_AMBIGUOUS, "{} kernels are called {:?}; give one of these names:{}",

@@ -58,19 +58,14 @@ Module::~Module() {
 
 Result<> Module::load(const LoadRequest& request, Unpacker& unpacker) {
   const uint64_t start = now_ns();
-  Image image = TRY(file_->read_image(entry(), unpacker));
+  source_ = TRY(file_->read_image(entry(), unpacker, Depth::Outline));
   unpacker = {};
   // Selection saw no more than a label or a header.
-  if (const Verdict verdict = judge(image.identity, request.platform); !verdict.runs()) {
+  if (const Verdict verdict = judge(source_.identity, request.platform); !verdict.runs()) {
     return failure({GPUBIN_ERROR_INCOMPATIBLE, verdict.reason_text()});
   }
-  loaded_bytes_ = File::prepare_for_driver(entry(), image);
-  contents_ = std::move(image.contents);
-  if (contents_.examine_code) {
-    const Result<> examined =
-        contents_.examine_code(image.blob.bytes, image.identity.target, contents_);
-    if (!examined) return failure(examined.error());
-  }
+  loaded_bytes_ = File::prepare_for_driver(entry(), source_);
+  if (!contents().kernel_reader) source_.blob = {};
   prepare_ns_ = now_ns() - start;
   return hand_over(request.first_kernel);
 }
@@ -83,15 +78,17 @@ Result<> Module::load_linked(const LoadRequest& request, std::span<const Part> p
   load_ns_ = now_ns() - start - prepare_ns_;
   if (!image) return failure(image.error());
   loaded_bytes_ = image->blob;
-  contents_ = std::move(image->contents);
+  source_ = *std::move(image);
   return hand_over(request.first_kernel);
 }
 
 Result<> Module::hand_over(std::string_view first_kernel) {
-  for (const KernelInfo& info : contents_.kernels) kernels_.emplace(info.name, Kernel{*this, info});
+  kernels_.reserve(contents().kernels.size());
+  for (size_t i = 0; i < contents().kernels.size(); ++i)
+    kernels_.emplace(contents().kernels[i].name, KnownKernel{i});
   std::vector<gpubin_backend_format> formats;
   if (device_.can(GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER)) {
-    for (const auto& [hash, text] : contents_.print_formats)
+    for (const auto& [hash, text] : contents().print_formats)
       formats.push_back({hash, text.c_str()});
   }
   const gpubin_backend_image bytes{sizeof bytes, loaded_bytes_.bytes.data(),
@@ -112,7 +109,7 @@ Result<> Module::hand_over(std::string_view first_kernel) {
 Result<> Module::probe(std::string_view kernel_name) {
   if (kernels_.empty()) return {};
   const auto found =
-      kernel(kernels_.contains(kernel_name) ? kernel_name : contents_.kernels.front().name);
+      kernel(kernels_.contains(kernel_name) ? kernel_name : contents().kernels.front().name);
   // Any other failure is that kernel's alone, and is for whoever asks for it.
   if (!found && found.error().status == GPUBIN_ERROR_INCOMPATIBLE) return Failure(found.error());
   return {};
@@ -134,14 +131,18 @@ void Module::log_attempt(gpubin_fit fit, const Result<>& outcome) const {
 }
 
 unsigned Module::clang_version() const {
-  return contents_.clang_version != 0 ? contents_.clang_version
-                                      : file_->bundles()[bundle_].origin.clang_version;
+  return contents().clang_version != 0 ? contents().clang_version
+                                       : file_->bundles()[bundle_].origin.clang_version;
 }
 
 Result<> Module::check_usable() const { return device_.check(generation_, "the program"); }
 
-Result<> Module::resolve(Kernel& kernel) {
-  const KernelInfo& info = kernel.info;
+Result<std::unique_ptr<Kernel>> Module::resolve(size_t index) {
+  Result<KernelInfo> read =
+      read_for_launch(source_.blob.bytes, source_.identity, contents(), index);
+  if (!read) return failure(read.error());
+  auto kernel = std::make_unique<Kernel>(Kernel{*this, *std::move(read)});
+  const KernelInfo& info = kernel->info;
   std::vector<gpubin_backend_parameter> parameters;
   parameters.reserve(info.parameters.size() + info.hidden_parameters.size());
   for (const Parameter& p : info.parameters) parameters.push_back({nullptr, p.offset, p.size});
@@ -158,26 +159,28 @@ Result<> Module::resolve(Kernel& kernel) {
   }
   if (info.is_openmp_region && device_.can(GPUBIN_CAN_RUN_OPENMP)) {
     const std::string environment = info.name + std::string(kRegionEnvironmentSuffix);
-    TRY(read_region(kernel, environment, TRY(find_variable(environment))));
+    TRY(read_region(*kernel, environment, TRY(find_variable(environment))));
   }
-  kernel.resolved = found;
-  return {};
+  kernel->resolved = found;
+  return kernel;
+}
+
+Result<Module::KnownKernel*> Module::find_kernel(std::string_view name) {
+  if (const auto found = kernels_.find(name); found != kernels_.end()) return &found->second;
+  if (KnownKernel* known = demangled_kernels_.lookup(name)) return known;
+  const auto fitting = KernelName(name).choose(std::views::keys(kernels_));
+  if (!fitting) return failure(fitting.error());
+  if (!*fitting)
+    return failure({GPUBIN_ERROR_NOT_FOUND, fmt::format("no kernel is called {:?}", name)});
+  return demangled_kernels_[name] = &kernels_.at(**fitting);
 }
 
 Result<std::shared_ptr<const Kernel>> Module::kernel(std::string_view name) {
   TRY(check_usable());
   const std::scoped_lock lock(mutex_);
-  auto found = kernels_.find(name);
-  if (found == kernels_.end()) {
-    const auto fitting = KernelName(name).choose(std::views::keys(kernels_));
-    if (!fitting) return failure(fitting.error());
-    if (!*fitting)
-      return failure({GPUBIN_ERROR_NOT_FOUND, fmt::format("no kernel is called {:?}", name)});
-    found = kernels_.find(**fitting);
-  }
-  Kernel& kernel = found->second;
-  if (kernel.resolved.struct_size == 0) TRY(resolve(kernel));
-  return std::shared_ptr<const Kernel>(shared_from_this(), &kernel);
+  KnownKernel& known = *TRY(find_kernel(name));
+  if (!known.ready) known.ready = TRY(resolve(known.index));
+  return std::shared_ptr<const Kernel>(shared_from_this(), known.ready.get());
 }
 
 Result<uint64_t> Module::address_of(const std::string& symbol) {
@@ -216,14 +219,20 @@ Result<uint64_t> Module::find_variable(const std::string& symbol) {
 }
 
 Result<std::shared_ptr<const Buffer>> Module::variable(std::string_view name) {
-  const auto found = std::ranges::find(contents_.variables, name, &VariableInfo::name);
-  if (found == contents_.variables.end()) {
-    return failure({GPUBIN_ERROR_NOT_FOUND, fmt::format("no variable is called {:?}", name)});
+  TRY(check_usable());
+  const std::scoped_lock lock(mutex_);
+  auto found = variables_.find(name);
+  if (found == variables_.end()) {
+    const auto info = std::ranges::find(contents().variables, name, &VariableInfo::name);
+    if (info == contents().variables.end())
+      return failure({GPUBIN_ERROR_NOT_FOUND, fmt::format("no variable is called {:?}", name)});
+    const uint64_t address = TRY(find_variable(info->symbol));
+    found = variables_.try_emplace(name, KnownVariable{&*info, address}).first;
   }
-  const uint64_t address = TRY(address_of(found->symbol));
+  const auto& [info, address] = found->second;
   return std::make_shared<const Buffer>(
-      device_, generation_, address, found->size,
-      found->read_only ? Buffer::Kind::ReadOnlyVariable : Buffer::Kind::Variable,
+      device_, generation_, address, info->size,
+      info->read_only ? Buffer::Kind::ReadOnlyVariable : Buffer::Kind::Variable,
       shared_from_this());
 }
 

@@ -1,6 +1,8 @@
 // One image, loaded on one device.
 #pragma once
 
+#include <llvm/ADT/StringMap.h>
+
 #include <memory>
 #include <mutex>
 #include <string>
@@ -44,7 +46,8 @@ class Module : public std::enable_shared_from_this<Module> {
 
   Device& device() const { return device_; }
   Generation generation() const { return generation_; }
-  const Contents& contents() const { return contents_; }
+  // Its kernels may be only outlines.
+  const Contents& contents() const { return source_.contents; }
   // The major version of the clang that built it, or 0 if neither the image nor its file says.
   unsigned clang_version() const;
   size_t bundle() const { return bundle_; }
@@ -77,6 +80,16 @@ class Module : public std::enable_shared_from_this<Module> {
   Failure failure(const Error& error) const { return within(file_->describe(entry()), error); }
 
  private:
+  struct KnownKernel {
+    size_t index;                     // Among those of the contents.
+    std::unique_ptr<Kernel> ready{};  // Null until it is asked for.
+  };
+
+  struct KnownVariable {
+    const VariableInfo* info;
+    uint64_t address;
+  };
+
   const Entry& entry() const { return file_->bundles()[bundle_].entries[image_]; }
 
   Result<> load(const LoadRequest& request, Unpacker& unpacker);
@@ -85,8 +98,9 @@ class Module : public std::enable_shared_from_this<Module> {
   Result<> hand_over(std::string_view first_kernel);
   Result<> probe(std::string_view kernel_name);
   void log_attempt(gpubin_fit fit, const Result<>& outcome) const;
-  // These two need `mutex_`.
-  Result<> resolve(Kernel& kernel);
+  // These three need `mutex_`.
+  Result<KnownKernel*> find_kernel(std::string_view name);
+  Result<std::unique_ptr<Kernel>> resolve(size_t index);
   Result<uint64_t> find_variable(const std::string& symbol);
   Result<> check_usable() const;
 
@@ -97,7 +111,7 @@ class Module : public std::enable_shared_from_this<Module> {
   Generation generation_;
 
   Blob loaded_bytes_;  // The runtime may read them until the module is unloaded.
-  Contents contents_;
+  Image source_;       // It keeps its bytes only if its kernels are still to be read.
   std::vector<std::shared_ptr<const Buffer>> kept_;
   gpubin_backend_module* handle_ = nullptr;
   std::string log_;
@@ -107,7 +121,10 @@ class Module : public std::enable_shared_from_this<Module> {
 
   std::mutex mutex_;  // Guards all below, and calls on `handle_`.
   std::vector<std::shared_ptr<const Buffer>> launch_memory_;
-  std::unordered_map<std::string_view, Kernel> kernels_;
+  std::unordered_map<std::string_view, KnownKernel> kernels_;
+  // These two have what has been asked for.
+  llvm::StringMap<KnownKernel*> demangled_kernels_;
+  llvm::StringMap<KnownVariable> variables_;
 };
 
 }  // namespace gpubin::internal

@@ -152,12 +152,12 @@ Result<> start_openmp_runtime(Module& module) {
 Result<> read_region(Kernel& kernel, const std::string& variable, uint64_t address) {
   KernelEnvironment environment{};
   if (find(kernel.module.contents(), variable)->size != sizeof environment) {
-    kernel.service = "the OpenMP runtime of an LLVM that is not between 19 and 22";
+    kernel.info.service = "the OpenMP runtime of an LLVM that is not between 19 and 22";
     return {};
   }
   TRY(kernel.module.read(address, &environment, sizeof environment));
   if (const std::string_view why = obstacle(kernel.module, environment); !why.empty()) {
-    kernel.service = why;
+    kernel.info.service = why;
   } else if (environment.mode != Mode::Bare) {
     kernel.region = {
         .is_generic = environment.mode == Mode::Generic,

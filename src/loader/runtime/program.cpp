@@ -57,15 +57,6 @@ Result<std::shared_ptr<Module>> Program::load(size_t bundle, Unpacker& unpacker,
   return module;
 }
 
-bool Program::may_define_kernel(size_t bundle, const std::string& name, Unpacker& unpacker) {
-  const Choice& choice = choice_for(bundle, unpacker);
-  if (choice.runnable == 0) return false;
-  const Entry& entry = file_->bundles()[bundle].entries[choice.candidates.front().image];
-  const Result<Identity> identity = file_->identify(entry, unpacker);
-  return entry.compression != Compression::None || !identity ||
-         internal::may_define_kernel(entry.stored, *identity, name);
-}
-
 void Program::index_all(Unpacker& unpacker) {
   for (size_t bundle = 0; bundle < slots_.size(); ++bundle) index(bundle, unpacker);
 }
@@ -127,21 +118,30 @@ Failure Program::missing(Symbol symbol, const std::string& name, Unpacker& unpac
               device_.target());
 }
 
-Result<std::pair<size_t, std::string>> Program::find_kernel(const std::string& name,
-                                                            Unpacker& unpacker) {
-  const std::scoped_lock lock(index_mutex_);
+// Gives the number of bundles if none has it. All of them have then been indexed.
+size_t Program::first_bundle_with(const std::string& kernel, Unpacker& unpacker) {
   const auto first_known = [&] {
-    const auto found = kernels_.find(name);
+    const auto found = kernels_.find(kernel);
     return found == kernels_.end() ? slots_.size() : found->second;
   };
+  KernelFilters::Search search(filters_, kernel);
+  // A search that reaches the last bundle indexes it whatever its filter says.
   for (size_t bundle = 0, end = first_known(); bundle < end; ++bundle) {
-    if (slots_[bundle].indexed || !may_define_kernel(bundle, name, unpacker)) continue;
+    if (slots_[bundle].indexed || (bundle + 1 < slots_.size() && !search.may_find_in(bundle)))
+      continue;
     index(bundle, unpacker);
     end = first_known();
   }
   // Before it is said to be missing, since a filter may be damaged.
   if (first_known() == slots_.size()) index_all(unpacker);
-  if (first_known() != slots_.size()) return std::pair(first_known(), name);
+  return first_known();
+}
+
+Result<std::pair<size_t, std::string>> Program::find_kernel(const std::string& name,
+                                                            Unpacker& unpacker) {
+  const std::scoped_lock lock(index_mutex_);
+  if (const size_t bundle = first_bundle_with(name, unpacker); bundle != slots_.size())
+    return std::pair(bundle, name);
 
   const auto fitting = KernelName(name).choose(std::views::keys(kernels_));
   if (!fitting) return within(printable(file_->name()), fitting.error());
@@ -174,25 +174,22 @@ Result<std::shared_ptr<Module>> Program::module(size_t bundle) {
   return load(bundle, unpacker);
 }
 
-Result<std::shared_ptr<const Kernel>> Program::kernel(const std::string& name) {
+Result<std::shared_ptr<const Kernel>> Program::kernel(std::string_view name) {
   TRY(device_.check_process());
-  {
-    const std::shared_lock lock(resolved_mutex_);
-    if (const auto found = resolved_.find(name); found != resolved_.end()) return found->second;
-  }
-  Unpacker unpacker;
-  const auto [bundle, exact] = TRY(find_kernel(name, unpacker));
-  std::shared_ptr<const Kernel> kernel = TRY(TRY(load(bundle, unpacker, exact))->kernel(exact));
-  const std::scoped_lock lock(resolved_mutex_);
-  resolved_.emplace(name, kernel);
-  return kernel;
+  return found_kernels_.get(name, [&]() -> Result<std::shared_ptr<const Kernel>> {
+    Unpacker unpacker;
+    const auto [bundle, exact] = TRY(find_kernel(std::string(name), unpacker));
+    return TRY(load(bundle, unpacker, exact))->kernel(exact);
+  });
 }
 
-Result<std::shared_ptr<const Buffer>> Program::variable(const std::string& name) {
+Result<std::shared_ptr<const Buffer>> Program::variable(std::string_view name) {
   TRY(device_.check_process());
-  Unpacker unpacker;
-  const size_t bundle = TRY(bundle_of_variable(name, unpacker));
-  return TRY(load(bundle, unpacker))->variable(name);
+  const auto find_module = [&]() -> Result<std::shared_ptr<Module>> {
+    Unpacker unpacker;
+    return load(TRY(bundle_of_variable(std::string(name), unpacker)), unpacker);
+  };
+  return TRY(modules_of_variables_.get(name, find_module))->variable(name);
 }
 
 }  // namespace gpubin::internal

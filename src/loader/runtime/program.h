@@ -2,6 +2,8 @@
 // request needs it.
 #pragma once
 
+#include <llvm/ADT/StringMap.h>
+
 #include <memory>
 #include <mutex>
 #include <set>
@@ -10,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "loader/runtime/kernel_filters.h"
 #include "loader/runtime/module.h"
 
 namespace gpubin::internal {
@@ -22,8 +25,8 @@ class Program {
   Program(std::shared_ptr<const File> file, Device& device, Platform platform);
 
   Result<std::shared_ptr<Module>> module(size_t bundle);
-  Result<std::shared_ptr<const Kernel>> kernel(const std::string& name);
-  Result<std::shared_ptr<const Buffer>> variable(const std::string& name);
+  Result<std::shared_ptr<const Kernel>> kernel(std::string_view name);
+  Result<std::shared_ptr<const Buffer>> variable(std::string_view name);
 
  private:
   enum class Symbol : uint8_t { Kernel, Variable };
@@ -35,6 +38,27 @@ class Program {
     std::shared_ptr<Module> module;
     // If it is to be linked with other bundles, all of those. The first stands for them all.
     const std::vector<Part>* parts = nullptr;
+  };
+
+  // What each name has led to, as its caller wrote it. Any thread may use it.
+  template <class T>
+  class Answers {
+   public:
+    template <class Find>
+    Result<std::shared_ptr<T>> get(std::string_view name, Find find) {
+      {
+        const std::shared_lock lock(mutex_);
+        if (std::shared_ptr<T> known = answers_.lookup(name)) return known;
+      }
+      std::shared_ptr<T> answer = TRY(find());
+      const std::scoped_lock lock(mutex_);
+      answers_.try_emplace(name, answer);
+      return answer;
+    }
+
+   private:
+    std::shared_mutex mutex_;
+    llvm::StringMap<std::shared_ptr<T>> answers_;
   };
 
   // A request has an unpacker of its own. So an image is unpacked once to be chosen, searched and
@@ -51,7 +75,7 @@ class Program {
 
   // These need `index_mutex_`.
   const Choice& choice_for(size_t bundle, Unpacker& unpacker);
-  bool may_define_kernel(size_t bundle, const std::string& name, Unpacker& unpacker);
+  size_t first_bundle_with(const std::string& kernel, Unpacker& unpacker);
   void index(size_t bundle, Unpacker& unpacker);
   void index_all(Unpacker& unpacker);
   Failure missing(Symbol symbol, const std::string& name, Unpacker& unpacker);
@@ -63,10 +87,11 @@ class Program {
   std::vector<Slot> slots_;
   std::vector<std::vector<Part>> links_;
 
-  std::shared_mutex resolved_mutex_;
-  std::unordered_map<std::string, std::shared_ptr<const Kernel>> resolved_;
+  Answers<const Kernel> found_kernels_;
+  Answers<Module> modules_of_variables_;
 
   std::mutex index_mutex_;  // Guards all below.
+  KernelFilters filters_{*file_, platform_};
   // The names in the chosen images of the bundles that are indexed, and which of them have each;
   // for a kernel, the first.
   std::unordered_map<std::string, size_t> kernels_;

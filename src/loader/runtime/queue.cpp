@@ -8,6 +8,11 @@
 namespace gpubin::internal {
 namespace {
 
+// Were a full queue to take one launch whenever one ends, the host and the device would work in
+// step, and fight for the same cache lines. So it first waits this long for half of its launches to
+// end.
+constexpr uint64_t kHalfQueueWaitNs = 20'000;
+
 uint64_t next_tag() {
   static std::atomic<uint64_t> queues = 0;
   return ++queues << 44;
@@ -66,34 +71,51 @@ Result<> Queue::check_process() const {
               "the queue was made before this process was forked; make a new one");
 }
 
-Result<> Queue::check_handles(const Kernel& kernel, std::span<const Argument> arguments) {
+Result<> Queue::check_handles(const Kernel* kernel, std::span<const Argument> arguments) {
   TRY(check_process());
   TRY(device_.check(generation_, "the queue"));
-  if (kernel.module.generation() != generation_)
-    return device_.stale(fmt::format("the program of kernel {:?}", kernel.info.name));
+  if (kernel && kernel->module.generation() != generation_)
+    return device_.stale(fmt::format("the program of kernel {:?}", kernel->info.name));
   for (const Argument& argument : arguments) {
     if (argument.buffer && argument.buffer->generation() != generation_)
-      return device_.stale("a buffer among the arguments");
+      return device_.stale(kernel ? "a buffer among the arguments" : "the buffer");
   }
   return {};
 }
 
-// The mutex must be held, and a slot must be free.
-template <class Start>
-Result<gpubin_event> Queue::submit(Start start) {
-  // An idle queue starts again at its first slot, whose event exists and is in the cache.
-  if (launched_ == finished_) in_first_slot_ = launched_ + 1;
-  Slot& slot = slot_of(launched_ + 1);
-  // The slot's last launch has ended, so anyone still waiting for it is on the way out.
-  const std::scoped_lock reuse(slot.waiters);
+// The slot for the next launch. The lock may be let go meanwhile, and is not held after a failure.
+Result<Queue::Slot*> Queue::free_slot(std::unique_lock<std::mutex>& lock) {
+  for (;;) {
+    const uint64_t next = launched() + 1;
+    const uint64_t oldest = finished_ + 1;
+    if (next - oldest == slots_.size()) {
+      lock.unlock();
+      // The second wait reports whatever failure the first meets, once that launch is the oldest.
+      std::ignore = wait_for_launch(oldest + (slots_.size() / 2), kHalfQueueWaitNs);
+      TRY(wait_and_report(oldest, GPUBIN_FOREVER));
+      lock.lock();
+      continue;
+    }
+    // An idle queue starts again at its first slot, whose event exists and is in the cache.
+    if (next == oldest) in_first_slot_ = next;
+    if (Slot& slot = slot_of(next); slot.waiters == 0) return &slot;
+    // The slot's last launch has ended, so anyone still waiting for it is on the way out.
+    waiter_left_.wait(lock);
+  }
+}
 
+// The mutex must be held.
+template <class Start>
+Result<gpubin_event> Queue::submit(Slot& slot, Start start) {
   if (!slot.event) TRY(call(device_.table().create_event, handle_, &slot.event));
   if (const Result<> started = start(slot); !started) {
     release(slot);
     return Failure(started.error());
   }
   for (const auto& buffer : slot.buffers) buffer->set_missed_a_launch(false);
-  return tag_ + ++launched_;
+  const uint64_t number = launched() + 1;
+  launched_.store(number, std::memory_order_release);
+  return tag_ + number;
 }
 
 template <class Start>
@@ -101,13 +123,7 @@ Result<gpubin_event> Queue::enqueue(const Kernel* kernel, Start start) {
   std::unique_lock lock(mutex_);
   if (failed_)
     return fail(GPUBIN_ERROR_RUNTIME, "the queue takes no more launches, since {}", failure_);
-  while (launched_ - finished_ == slots_.size()) {
-    const uint64_t oldest = finished_ + 1;
-    lock.unlock();
-    TRY(wait_and_report(oldest, GPUBIN_FOREVER));
-    lock.lock();
-  }
-  Result<gpubin_event> event = submit(start);
+  Result<gpubin_event> event = submit(*TRY(free_slot(lock)), start);
   if (event) return event;
   lock.unlock();
 
@@ -140,7 +156,7 @@ Result<gpubin_event> Queue::launch_as_given(const std::shared_ptr<const Kernel>&
                                             uint64_t more_flags) {
   gpubin_backend_launch launch = TRY(check_launch(*kernel, config, arguments));
   launch.flags |= more_flags;
-  TRY(check_handles(*kernel, arguments));
+  TRY(check_handles(kernel.get(), arguments));
   return enqueue(kernel.get(), [&](Slot& slot) {
     slot.kernel = kernel;
     slot.may_write = true;
@@ -170,9 +186,7 @@ Result<gpubin_event> Queue::copy(const Buffer& buffer, size_t offset, gpubin_bac
     return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "the buffer is on another device than the queue's");
   TRY(buffer.check_copy(copy, offset));
   TRY(device_.require(GPUBIN_CAN_QUEUE_COPIES));
-  TRY(check_process());
-  TRY(device_.check(generation_, "the queue"));
-  if (buffer.generation() != generation_) return device_.stale("the buffer");
+  TRY(check_handles(nullptr, std::array{Argument{.buffer = &buffer}}));
   if (copy.to) TRY(buffer.check_contents());
   copy.address = buffer.address() + offset;
   return enqueue(nullptr, [&](Slot& slot) {
@@ -210,20 +224,13 @@ Result<> Queue::wait_for_launch(uint64_t number, uint64_t timeout_ns) {
   if (!exists()) return device_.stale("the queue");
 
   Slot& slot = slot_of(number);
-  std::shared_ptr<const Kernel> kernel = slot.kernel;
-  Result<> done;
-  {
-    const std::shared_lock waiting(slot.waiters);
-    lock.unlock();
-    done = call(device_.table().wait, slot.event, timeout_ns);
-  }
-  if (!done && done.error().status == GPUBIN_ERROR_TIMEOUT) {
-    return fail(GPUBIN_ERROR_TIMEOUT, "{} has not finished after {} ns", name_of(kernel.get()),
-                timeout_ns);
-  }
-  if (!done) return done;
-  kernel.reset();
+  gpubin_backend_event* const event = slot.event;
+  ++slot.waiters;
+  lock.unlock();
+  Result<> done = call(device_.table().wait, event, timeout_ns);
   lock.lock();
+  if (--slot.waiters == 0) waiter_left_.notify_all();
+  if (!done) return done;
   while (finished_ < number) {
     if (slot_of(finished_ + 1).is_timed) keep_time(finished_ + 1);
     release(slot_of(++finished_));
@@ -233,7 +240,13 @@ Result<> Queue::wait_for_launch(uint64_t number, uint64_t timeout_ns) {
 
 Result<> Queue::wait_and_report(uint64_t number, uint64_t timeout_ns) {
   Result<> outcome = wait_for_launch(number, timeout_ns);
-  if (!outcome && outcome.error().status != GPUBIN_ERROR_TIMEOUT && exists()) {
+  if (!outcome && outcome.error().status == GPUBIN_ERROR_TIMEOUT) {
+    const std::scoped_lock lock(mutex_);
+    if (number <= finished_) return {};  // Another thread has seen it end since.
+    return fail(GPUBIN_ERROR_TIMEOUT, "{} has not finished after {} ns",
+                name_of(slot_of(number).kernel.get()), timeout_ns);
+  }
+  if (!outcome && exists()) {
     std::string& message = outcome.error().message;
     if (const std::optional<std::string> fault = device_.fault()) {
       message = fmt::format("{}\nNothing more can run on {} in this process.", *fault,
@@ -253,11 +266,6 @@ Result<> Queue::wait_and_report(uint64_t number, uint64_t timeout_ns) {
   }
   if (timeout_ns == GPUBIN_FOREVER) device_.queues().free_now();
   return outcome;
-}
-
-uint64_t Queue::launched() {
-  const std::scoped_lock lock(mutex_);
-  return launched_;
 }
 
 Result<> Queue::wait(gpubin_event event, uint64_t timeout_ns) {

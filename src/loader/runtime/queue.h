@@ -5,10 +5,10 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 #include <vector>
 
 #include "loader/runtime/buffer.h"
@@ -60,8 +60,7 @@ class Queue {
     std::vector<std::shared_ptr<const Buffer>> buffers;
     bool may_write = false;  // To its buffers.
     bool is_timed = false;
-    // Shared by those who wait on the event, so that it is not reused under them.
-    std::shared_mutex waiters;
+    unsigned waiters = 0;  // Threads that wait on the event, which is not reused under them.
   };
 
   struct Time {
@@ -72,7 +71,8 @@ class Queue {
   // Launches are numbered from 1.
   Slot& slot_of(uint64_t number) { return slots_[(number - in_first_slot_) % slots_.size()]; }
   Result<> check_process() const;
-  Result<> check_handles(const Kernel& kernel, std::span<const Argument> arguments);
+  // `kernel` is null for a copy.
+  Result<> check_handles(const Kernel* kernel, std::span<const Argument> arguments);
   Result<gpubin_event> launch_as_given(const std::shared_ptr<const Kernel>& kernel,
                                        const gpubin_launch_config& config,
                                        std::span<const Argument> arguments, uint64_t more_flags);
@@ -80,13 +80,15 @@ class Queue {
   template <class Start>
   Result<gpubin_event> enqueue(const Kernel* kernel, Start start);
   template <class Start>
-  Result<gpubin_event> submit(Start start);
+  Result<gpubin_event> submit(Slot& slot, Start start);
+  Result<Slot*> free_slot(std::unique_lock<std::mutex>& lock);
+  // If the time runs out, the error has no message.
   Result<> wait_for_launch(uint64_t number, uint64_t timeout_ns);
   // The same for a caller, who is told which kernel failed.
   Result<> wait_and_report(uint64_t number, uint64_t timeout_ns);
   void keep_time(uint64_t number);
   void release(Slot& slot);
-  uint64_t launched();
+  uint64_t launched() const { return launched_.load(std::memory_order_acquire); }
 
   Device& device_;
   const Generation generation_;
@@ -97,9 +99,10 @@ class Queue {
   gpubin_backend_queue* handle_ = nullptr;
 
   std::mutex mutex_;  // Guards all below. It is never held while waiting for the device.
+  std::condition_variable waiter_left_;
   std::string failure_;
   std::array<Slot, GPUBIN_BACKEND_QUEUE_DEPTH> slots_;
-  uint64_t launched_ = 0;
+  std::atomic<uint64_t> launched_ = 0;  // It may be read without the mutex.
   uint64_t finished_ = 0;
   uint64_t in_first_slot_ = 1;  // The number of a launch that went there.
   std::vector<const void*> values_;

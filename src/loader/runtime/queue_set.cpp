@@ -53,13 +53,16 @@ void QueueSet::reclaim() {
 void QueueSet::free_later(std::shared_ptr<const void> resource) {
   const std::scoped_lock lock(unwanted_mutex_);
   unwanted_.push_back(std::move(resource));
+  has_unwanted_ = true;
 }
 
 void QueueSet::free_now() {
+  if (!has_unwanted_) return;
   // Declared first, so that it is destroyed after the lock.
   std::vector<std::shared_ptr<const void>> freed;
   const std::scoped_lock lock(unwanted_mutex_);
   freed.swap(unwanted_);
+  has_unwanted_ = false;
 }
 
 std::vector<std::string> QueueSet::unfinished_kernels() {

@@ -1,6 +1,7 @@
 // All the queues of one device, and the freeing of what their launches held.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -41,6 +42,7 @@ class QueueSet {
   std::mutex queues_mutex_;
   std::vector<Queue*> queues_;
   std::vector<Queue*> abandoned_;  // Those of them that have no handle, and so are ours to destroy.
+  std::atomic<bool> has_unwanted_ = false;  // It spares most waits the mutex.
   std::mutex unwanted_mutex_;
   std::vector<std::shared_ptr<const void>> unwanted_;
 };

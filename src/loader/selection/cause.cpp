@@ -67,6 +67,7 @@ class Refusals {
 
   void add_far(const Bundle& bundle, const Choice& choice) {
     ++far_bundles_;
+    if (choice.repeats) return;
     for (const Candidate& candidate : choice.candidates) {
       const Target& target = bundle.entries[candidate.image].label.target;
       if (same_vendor(target, platform_.target)) far_targets_.insert(target);

@@ -46,8 +46,9 @@ bool has_kernels_or_variables(const File& file, const Bundle& bundle, auto wante
       return wanted(entry.label.target) && predicate(entry);
     });
   };
+  Unpacker unpacker;
   return any_entry([](const Entry& entry) { return entry.size > kMaxStubSize; }) ||
-         any_entry([&](const Entry& entry) { return !file.is_stub(entry); });
+         any_entry([&](const Entry& entry) { return !file.is_stub(entry, unpacker); });
 }
 
 bool has_kernels_for_vendor(const File& file, const Bundle& bundle, const Platform& platform) {
@@ -93,24 +94,27 @@ Result<> judge_header(const File& file, const Entry& entry, const Platform& plat
 
 Choice choose_among(const File& file, const Bundle& bundle, const Platform& platform,
                     Packaging packaging, Unpacker& unpacker) {
-  Choice choice{.candidates = {}, .error = bundle.error};
-  choice.candidates.reserve(bundle.entries.size());
+  Choice choice{.candidates = {}, .error = bundle.error, .by_labels_alone = true};
+  const auto storage = std::make_shared<std::vector<Candidate>>();
+  std::vector<Candidate>& candidates = *storage;
+  candidates.reserve(bundle.entries.size());
   const bool forced = is_forced(file, bundle, platform);
   for (size_t image = 0; image < bundle.entries.size(); ++image) {
     const Entry& entry = bundle.entries[image];
     packaging.compression = static_cast<gpubin_compression>(entry.compression);
     Candidate candidate{image, judge_label(entry, platform, packaging, forced),
                         entry.label.relocatable};
+    choice.by_labels_alone &= !candidate.verdict.runs() && !candidate.verdict.right_target;
     if (!platform.trust_labels || entry.stream_size == 0) {
       const Result<> read = judge_header(file, entry, platform, packaging, unpacker, candidate);
       if (!read) candidate.verdict = unusable({&kUnreadable}, {});
       if (!read && !choice.error) choice.error = read.error();
     }
-    choice.candidates.push_back(std::move(candidate));
+    candidates.push_back(std::move(candidate));
   }
 
   const bool is_as_promised = keeps_promise(bundle, platform);
-  for (Candidate& candidate : choice.candidates) {
+  for (Candidate& candidate : candidates) {
     if (!candidate.verdict.runs()) continue;
     if (choice.error) {
       candidate.verdict = {.reasons = {{&kBundleDamaged}}};
@@ -122,7 +126,9 @@ Choice choose_among(const File& file, const Bundle& bundle, const Platform& plat
       ++choice.runnable;
     }
   }
-  std::ranges::sort(choice.candidates, is_better);
+  std::ranges::sort(candidates, is_better);
+  choice.candidates = candidates;
+  choice.storage = storage;
   return choice;
 }
 
@@ -169,6 +175,16 @@ void relink_each_host_file(const File& file, Selection& selection) {
   for (size_t i = 0; i < file.bundles().size(); ++i)
     by_member[file.bundles()[i].member].push_back(i);
   for (const auto& [member, bundles] : by_member) relink(file, bundles, selection);
+}
+
+void mark_repeats(const File& file, Selection& selection) {
+  const std::vector<size_t>& first_alike = file.first_alike();
+  for (size_t i = 0; i < first_alike.size(); ++i) {
+    Choice& choice = selection.choices[i];
+    const Choice& first = selection.choices[first_alike[i]];
+    choice.repeats =
+        first_alike[i] != i && choice.storage == first.storage && choice.counts == first.counts;
+  }
 }
 
 void sum_up(Selection& selection) {
@@ -237,7 +253,9 @@ Selection select(const File& file, const Platform& platform, std::optional<size_
   for (size_t i = 0; i < file.bundles().size(); ++i) {
     if (only_bundle && i != only_bundle) continue;
     Unpacker unpacker;
-    Choice& choice = selection.choices[i] = choose(file, i, platform, unpacker);
+    const Choice& alike = selection.choices[only_bundle ? i : file.first_alike()[i]];
+    Choice& choice = selection.choices[i] =
+        alike.by_labels_alone ? alike : choose(file, i, platform, unpacker);
     choice.counts = choice.error || has_kernels_for_vendor(file, file.bundles()[i], platform);
     has_linked_code |= choice.counts && !is_relocatable(choice);
   }
@@ -245,6 +263,7 @@ Selection select(const File& file, const Platform& platform, std::optional<size_
     if (has_linked_code && !choice.error && is_relocatable(choice)) choice.counts = false;
   }
   if (platform.vendor_runtime || platform.can_link) relink_each_host_file(file, selection);
+  if (!only_bundle) mark_repeats(file, selection);
   sum_up(selection);
 
   selection.has_kernels = selection.counted > 0 || has_gpu_kernels(file);

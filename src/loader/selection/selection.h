@@ -1,6 +1,7 @@
 // Ranks each bundle's images for a platform, and sums the bundles up into a file's coverage.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,14 +19,19 @@ struct Candidate {
 
 // One bundle's images, best first.
 struct Choice {
-  std::vector<Candidate> candidates;
+  std::span<const Candidate> candidates;
   size_t runnable = 0;  // How many, from the front.
   // The bundle, or an image that its label fits, cannot be read. Nothing is chosen then: falling
   // back would hide the damage.
   std::optional<Error> error;
   bool counts = true;  // Towards coverage. Only select() works this out.
+  // No label fits, so bundles that are alike share the candidates.
+  bool by_labels_alone = false;
+  // An earlier bundle shares them and counts as this one does, so there is nothing new to tell.
+  bool repeats = false;
+  std::shared_ptr<const std::vector<Candidate>> storage{};
 
-  std::span<const Candidate> ranked() const { return std::span(candidates).first(runnable); }
+  std::span<const Candidate> ranked() const { return candidates.first(runnable); }
 };
 
 Packaging packaging_of(const Bundle& bundle);
@@ -59,7 +65,8 @@ struct Selection {
 
   // Whether a bundle is worth telling of. When none counts, those that do not are the whole story.
   bool is_explained(size_t bundle) const {
-    return only_bundle ? bundle == only_bundle : choices[bundle].counts || counted == 0;
+    if (only_bundle) return bundle == only_bundle;
+    return !choices[bundle].repeats && (choices[bundle].counts || counted == 0);
   }
 
   gpubin_coverage coverage() const {

@@ -33,6 +33,8 @@ struct Identity {
   bool relocatable = false;
   // The toolkit that made the image has at least this major version; 0 if not known.
   unsigned toolkit_major = 0;
+
+  auto operator<=>(const Identity&) const = default;
 };
 
 inline Identity unknown_image() { return {.target = {}, .kind = ImageKind::Unknown}; }

@@ -45,6 +45,12 @@ Result<> make_room_for_parameters(KernelInfo& kernel, Bytes place) {
   return check_parameters(kernel, place);
 }
 
+// `reader` is null if the kernel is more than an outline already.
+Result<> finish_kernel(const KernelReader* reader, size_t index, KernelInfo& kernel, Bytes place) {
+  if (reader) TRY(reader->read_details(index, kernel));
+  return make_room_for_parameters(kernel, place);
+}
+
 // A region that is not ompx_bare has an environment for the runtime to read.
 void mark_openmp_regions(Contents& contents) {
   std::unordered_set<std::string_view> regions;
@@ -55,6 +61,7 @@ void mark_openmp_regions(Contents& contents) {
       regions.insert(name.substr(0, name.size() - kRegionEnvironmentSuffix.size()));
     has_rpc_client |= name == "__llvm_rpc_client" || name == "__llvm_libc_rpc_client";
   }
+  if (regions.empty()) return;
   for (KernelInfo& kernel : contents.kernels) {
     if (!regions.contains(kernel.name)) continue;
     kernel.is_openmp_region = true;
@@ -81,16 +88,26 @@ Result<Names> read_names(Bytes bytes, const Identity& image) {
   return image.target.vendor->read_names(bytes, image.kind);
 }
 
-bool may_define_kernel(Bytes bytes, const Identity& image, const std::string& name) {
-  return !is_loadable(image.kind) || image.target.vendor->may_define_kernel(bytes, name);
-}
-
-Result<Contents> read_contents(Bytes bytes, const Identity& image) {
+Result<Contents> read_contents(Bytes bytes, const Identity& image, Depth depth) {
   if (!is_loadable(image.kind)) return Contents();
   Contents contents = TRY(image.target.vendor->read_contents(bytes, image.kind));
-  for (KernelInfo& kernel : contents.kernels) TRY(make_room_for_parameters(kernel, bytes));
+  if (depth == Depth::Full || !contents.kernel_reader) {
+    const std::shared_ptr<KernelReader> reader = std::move(contents.kernel_reader);
+    for (size_t i = 0; i < contents.kernels.size(); ++i)
+      TRY(finish_kernel(reader.get(), i, contents.kernels[i], bytes));
+  }
   if (is_gpu(image.target)) mark_openmp_regions(contents);
   return contents;
+}
+
+Result<KernelInfo> read_for_launch(Bytes bytes, const Identity& image, const Contents& contents,
+                                   size_t index) {
+  KernelInfo kernel = contents.kernels[index];
+  if (KernelReader* reader = contents.kernel_reader.get()) {
+    TRY(finish_kernel(reader, index, kernel, bytes));
+    reader->examine_code(index, image.target, kernel);
+  }
+  return kernel;
 }
 
 Result<> check_parameters(const KernelInfo& kernel, Bytes place) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -90,6 +91,17 @@ struct PrintFormat {
   std::string text;
 };
 
+// Reads a kernel's details, for a vendor whose read_contents() gives only each kernel's outline:
+// its name, its symbol, and whether it is a constructor. `index` is among Contents::kernels.
+class KernelReader {
+ public:
+  virtual ~KernelReader() = default;
+  virtual Result<> read_details(size_t index, KernelInfo& kernel) const = 0;
+  // Corrects what the kernel is known to call on, by reading machine code. Only a kernel that may
+  // be launched is worth that cost.
+  virtual void examine_code(size_t index, const Target& target, KernelInfo& kernel) = 0;
+};
+
 struct Contents {
   std::vector<KernelInfo> kernels;
   std::vector<VariableInfo> variables;
@@ -97,9 +109,8 @@ struct Contents {
   std::optional<ConstructorTable> constructor_table{};
   std::vector<PrintFormat> print_formats{};
   unsigned clang_version = 0;  // The major one; 0 if the image does not say.
-  // If set, it corrects what the kernels are known to call on, by reading the image's machine code.
-  // Only a load is worth that cost.
-  Result<> (*examine_code)(Bytes image, const Target& target, Contents& contents) = nullptr;
+  // If set, the kernels are only outlines. It points into the image's bytes.
+  std::shared_ptr<KernelReader> kernel_reader{};
 };
 
 // A region's environment is the variable that has the region's name and this ending.
@@ -115,12 +126,15 @@ Result<Identity> identify(Bytes bytes, Extent extent);
 // define nothing.
 Result<Names> read_names(Bytes bytes, const Identity& image);
 
-// False only if the image surely has no such kernel. It reads a few bytes, whatever the image's
-// size.
-bool may_define_kernel(Bytes bytes, const Identity& image, const std::string& name);
+// Also makes every check that an image must pass before a driver sees it. With Depth::Outline it
+// may leave each kernel's details, and the checks of them, to read_for_launch().
+enum class Depth : uint8_t { Outline, Full };
+Result<Contents> read_contents(Bytes bytes, const Identity& image, Depth depth = Depth::Full);
 
-// Also makes every check that an image must pass before a driver sees it.
-Result<Contents> read_contents(Bytes bytes, const Identity& image);
+// All that a launch must know of one of the image's kernels. Calls on the same contents must not
+// overlap.
+Result<KernelInfo> read_for_launch(Bytes bytes, const Identity& image, const Contents& contents,
+                                   size_t index);
 
 // Fails unless every parameter lies inside the kernel's argument block. `place` is for the message.
 Result<> check_parameters(const KernelInfo& kernel, Bytes place);

@@ -1,6 +1,7 @@
 // What the host file around a bundle tells about it.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string_view>
 
@@ -22,6 +23,8 @@ struct Origin {
   std::string_view cpu{};
   bool linked = false;         // The host file is a program or a shared library.
   unsigned clang_version = 0;  // The major one, if the compiler is clang and the file says.
+
+  auto operator<=>(const Origin&) const = default;
 };
 
 }  // namespace gpubin::internal

@@ -98,8 +98,6 @@ Result<Contents> Vendor::read_contents(Bytes /*bytes*/, ImageKind /*kind*/) cons
   return Contents();
 }
 
-bool Vendor::may_define_kernel(Bytes /*bytes*/, const std::string& /*name*/) const { return true; }
-
 Blob Vendor::prepare_for_driver(const Blob& image, ImageKind /*kind*/) const {
   return image.aligned();
 }

@@ -26,6 +26,9 @@ struct VendorTraits {
   bool labels_suffice = false;
   // The extension that clang's bundler gives to its images in an archive.
   std::string_view archive_extension{};
+  // If set, its ELF images export each kernel as a symbol that is the kernel's name and this
+  // ending.
+  std::optional<std::string_view> kernel_symbol_suffix{};
   std::span<const KnownGpu> gpus{};
 };
 
@@ -102,10 +105,9 @@ class Vendor {
                                         const Elf* whole) const;
   // Identifies an image that is not ELF. Its kind is Unknown if it is not this vendor's.
   virtual Result<Identity> identify_other(Bytes bytes) const;
-  // These four are given only images of a kind that can be loaded.
+  // These three are given only images of a kind that can be loaded.
   virtual Result<Names> read_names(Bytes bytes, ImageKind kind) const;
   virtual Result<Contents> read_contents(Bytes bytes, ImageKind kind) const;
-  virtual bool may_define_kernel(Bytes bytes, const std::string& name) const;
   // The image in the form that the vendor's driver takes.
   virtual Blob prepare_for_driver(const Blob& image, ImageKind kind) const;
 };

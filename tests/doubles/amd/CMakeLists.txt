@@ -30,6 +30,10 @@ add_library(kfd_double SHARED
   kfd/system_calls.cpp
   kfd/topology.cpp)
 
+# Each kind of instruction has its own helpers, under the same short names.
+file(GLOB instruction_sources gfx906/*.cpp)
+set_source_files_properties(${instruction_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The kernel's kfd_ioctl.h asks for <drm/drm.h>, which Debian installs as <libdrm/drm.h>.
 file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <drm.h>\n")
 target_include_directories(kfd_double PRIVATE .)

@@ -2,10 +2,11 @@
 
 #include <map>
 
-#include "cli/diff/reports.h"
 #include "inspect/size/kernel_name.h"
+#include "report/report.h"
+#include "report/words.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 namespace {
 
 using inspect::Change;
@@ -37,7 +38,7 @@ std::string family_of(std::string_view name) {
 
 std::string verdict(const DiffReport& report) {
   if (report.files.empty()) return "Neither release holds GPU code.";
-  if (report.outcome == Exit::Yes)
+  if (report.outcome == inspect::Outcome::Yes)
     return "The new release loses no GPU and no kernel, and needs no newer driver or ROCm.";
   Lines losses;
   if (!report.lost_gpus.empty()) losses.push_back(counted(report.lost_gpus.size(), "GPU"));
@@ -49,14 +50,15 @@ std::string verdict(const DiffReport& report) {
   return fmt::format("The new release {}.", internal::in_words(parts, ", and "));
 }
 
-class TextReport {
+class DiffText {
  public:
-  TextReport(const DiffReport& report, bool verbose) : report_(report), verbose_(verbose) {}
+  DiffText(Page& page, const DiffReport& report, bool verbose)
+      : page_(page), report_(report), verbose_(verbose) {}
 
   void print() {
-    fmt::print("{}\n", verdict(report_));
+    page_.print("{}\n", verdict(report_));
     if (report_.files.empty()) return;
-    fmt::print("\n");
+    page_.print("\n");
     print_gpus();
     print_kernels();
     print_resource("Registers", report_.registers);
@@ -64,19 +66,19 @@ class TextReport {
     print_resource("Shared memory, in bytes", report_.shared_bytes);
     print_resource("Code, in bytes", report_.code_bytes);
     print_sizes();
-    if (left_out_) fmt::print("\nUse --verbose to see every change in full.\n");
+    if (left_out_) page_.print("\nUse --verbose to see every change in full.\n");
   }
 
  private:
   void print_list(std::string_view heading, const Lines& lines, size_t most = kMostLines) {
-    fmt::print("{}\n", heading);
+    page_.print("{}\n", heading);
     const size_t shown = verbose_ ? lines.size() : std::min(lines.size(), most);
-    const size_t width = verbose_ ? SIZE_MAX : std::min(line_width(stdout), kUsualWidth) - 4;
+    const size_t width = verbose_ ? SIZE_MAX : std::min(page_.screen.width, kUsualWidth) - 4;
     for (const std::string& line : std::span(lines).first(shown)) {
-      fmt::print("  - {}\n", abridged(line, width));
+      page_.print("  - {}\n", abridged(line, width));
       left_out_ |= line.size() > width;
     }
-    if (shown < lines.size() && most > 1) fmt::print("  - and {} more\n", lines.size() - shown);
+    if (shown < lines.size() && most > 1) page_.print("  - and {} more\n", lines.size() - shown);
     left_out_ |= shown < lines.size();
   }
 
@@ -96,7 +98,7 @@ class TextReport {
   }
 
   void print_gpus(std::string_view heading, const std::vector<GpuName>& gpus) {
-    if (!gpus.empty()) fmt::print("{}: {}\n", heading, in_words(gpus));
+    if (!gpus.empty()) page_.print("{}: {}\n", heading, in_words(gpus));
   }
 
   void print_gpus() {
@@ -107,7 +109,7 @@ class TextReport {
       }
       return gpus;
     };
-    if (report_.lost_gpus.empty() && report_.gained_gpus.empty()) fmt::print("GPUs: the same\n");
+    if (report_.lost_gpus.empty() && report_.gained_gpus.empty()) page_.print("GPUs: the same\n");
     print_gpus("GPUs lost", those(report_.lost_gpus, false));
     print_gpus("GPUs on which some of it no longer runs", those(report_.lost_gpus, true));
     print_gpus("GPUs gained", those(report_.gained_gpus, false));
@@ -144,9 +146,9 @@ class TextReport {
   void print_kernels() {
     const auto [before, after] = report_.kernel_count;
     if (report_.lost_kernels.empty() && report_.gained_kernels.empty()) {
-      fmt::print("Kernels: the same {}\n", after);
+      page_.print("Kernels: the same {}\n", after);
     } else {
-      fmt::print("Kernels: {} -> {}\n", before, after);
+      page_.print("Kernels: {} -> {}\n", before, after);
     }
     print_kernel_names("Kernels lost", report_.lost_kernels);
     print_kernel_names("Kernels gained", report_.gained_kernels);
@@ -208,6 +210,7 @@ class TextReport {
       print_list(fmt::format("Files added, removed or resized: {}", lines.size()), lines);
   }
 
+  Page& page_;
   const DiffReport& report_;
   bool verbose_;
   bool left_out_ = false;
@@ -215,6 +218,10 @@ class TextReport {
 
 }  // namespace
 
-void print_text(const DiffReport& report, bool verbose) { TextReport(report, verbose).print(); }
+std::string text_of(const DiffReport& report, bool verbose, const Screen& screen) {
+  Page page{screen};
+  DiffText(page, report, verbose).print();
+  return std::move(page.text);
+}
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

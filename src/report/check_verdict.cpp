@@ -1,13 +1,13 @@
-#include "cli/check/verdict.h"
+#include "report/check_verdict.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "cli/output.h"
 #include "inspect/check/failures.h"
+#include "report/words.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 namespace {
 
 using inspect::CheckReport;
@@ -91,4 +91,4 @@ std::string verdict_line(const std::string& subject, const CheckReport& report) 
   return line + ".";
 }
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

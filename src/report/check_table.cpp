@@ -1,12 +1,12 @@
-#include "cli/check/table.h"
+#include "report/check_table.h"
 
 #include <algorithm>
 
-#include "cli/check/matrix.h"
-#include "cli/support_level.h"
 #include "inspect/check/failures.h"
+#include "report/matrix.h"
+#include "report/words.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 namespace {
 
 constexpr size_t kMaxRows = 20;
@@ -28,7 +28,7 @@ bool passes_everywhere(const inspect::FileResult* file) {
 
 }  // namespace
 
-void print_table(const inspect::CheckReport& report, bool verbose) {
+void print_table(Page& page, const inspect::CheckReport& report, bool verbose) {
   std::vector<const inspect::FileResult*> files = inspect::judged_units(report);
   for (const inspect::FileResult& file : report.files) {
     if (file.error && !file.is_missing_library()) files.push_back(&file);
@@ -49,12 +49,12 @@ void print_table(const inspect::CheckReport& report, bool verbose) {
     std::ranges::transform(file->gpus, row.cells.begin(), cell_of);
   }
   if (rows.empty()) {
-    fmt::print("All {} files with GPU code pass; --verbose lists them.\n", passing);
+    page.print("All {} files with GPU code pass; --verbose lists them.\n", passing);
     return;
   }
-  print_matrix(headings, std::move(rows));
+  print_matrix(page, headings, std::move(rows));
   if (passing + failing > 0) {
-    fmt::print("Of the other files, {} passed and {} did not; --verbose lists them.\n", passing,
+    page.print("Of the other files, {} passed and {} did not; --verbose lists them.\n", passing,
                failing);
   }
 }
@@ -65,4 +65,4 @@ std::string name_of(const inspect::CheckReport& report, const inspect::FileResul
   return fmt::format("{} ({})", printable(unit.path), counted(set->members.size(), "file"));
 }
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

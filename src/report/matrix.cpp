@@ -1,24 +1,16 @@
-#include "cli/check/matrix.h"
+#include "report/matrix.h"
 
 #include <fmt/color.h>
 
 #include <array>
-#include <cstdlib>
 
-#include "cli/output.h"
+#include "report/words.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 namespace {
 
 constexpr size_t kGap = 2;
 constexpr size_t kCellWidth = 7;  // That of "partial" and "generic".
-
-bool wants_colour() {
-  const char* no_color = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return is_terminal(stdout) && (!no_color || *no_color == '\0') &&
-         (!terminal || std::string_view(terminal) != "dumb");
-}
 
 // Removes the folder that all the names start with, and returns it.
 std::string take_shared_folder(std::vector<Row>& rows) {
@@ -37,35 +29,36 @@ size_t column_width(const std::vector<std::string>& headings, const std::vector<
   return width;
 }
 
-void print_table(const std::vector<std::string>& headings, const std::vector<Row>& rows,
-                 size_t name_width, size_t first, size_t end) {
+void print_columns(Page& page, const std::vector<std::string>& headings,
+                   const std::vector<Row>& rows, size_t name_width, size_t first, size_t end) {
   constexpr std::array kColours = {fmt::terminal_color::green, fmt::terminal_color::yellow,
                                    fmt::terminal_color::red};
-  const bool colour = wants_colour();
   // The last column is not padded.
   std::vector<size_t> widths(end);
   for (size_t column = first; column + 1 < end; ++column)
     widths[column] = column_width(headings, rows, column);
-  fmt::print("{:{}}", "", name_width);
+  page.print("{:{}}", "", name_width);
   for (size_t column = first; column < end; ++column)
-    fmt::print("  {:{}}", headings[column], widths[column]);
+    page.print("  {:{}}", headings[column], widths[column]);
   for (const Row& row : rows) {
-    fmt::print("\n{:{}}", shortened(row.name, name_width), name_width);
+    page.print("\n{:{}}", shortened(row.name, name_width), name_width);
     for (size_t column = first; column < end; ++column) {
       const Cell& cell = row.cells[column];
-      fmt::print(colour ? fmt::fg(kColours.at(static_cast<size_t>(cell.tone))) : fmt::text_style(),
-                 "  {:{}}", cell.text, widths[column]);
+      page.text +=
+          fmt::format(page.screen.has_colour ? fmt::fg(kColours.at(static_cast<size_t>(cell.tone)))
+                                             : fmt::text_style(),
+                      "  {:{}}", cell.text, widths[column]);
     }
   }
-  fmt::print("\n");
+  page.print("\n");
 }
 
 }  // namespace
 
-void print_matrix(const std::vector<std::string>& headings, std::vector<Row> rows) {
-  const size_t width = line_width(stdout);
+void print_matrix(Page& page, const std::vector<std::string>& headings, std::vector<Row> rows) {
+  const size_t width = page.screen.width;
   if (const std::string folder = take_shared_folder(rows); !folder.empty())
-    fmt::print("In {}\n", shortened(folder, width - 3));
+    page.print("In {}\n", shortened(folder, width - 3));
   const auto room_for = [&](size_t column) { return kGap + column_width(headings, rows, column); };
   size_t name_width = 0;
   size_t all_columns = 0;
@@ -76,9 +69,9 @@ void print_matrix(const std::vector<std::string>& headings, std::vector<Row> row
   for (size_t first = 0, end = 0; first < headings.size(); first = end) {
     size_t used = name_width + room_for(end++);
     while (end < headings.size() && used + room_for(end) <= width) used += room_for(end++);
-    if (first != 0) fmt::print("\n");
-    print_table(headings, rows, name_width, first, end);
+    if (first != 0) page.print("\n");
+    print_columns(page, headings, rows, name_width, first, end);
   }
 }
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

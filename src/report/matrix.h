@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace gpubin::cli {
+#include "report/page.h"
+
+namespace gpubin::report {
 
 enum class Tone : uint8_t { Good, Fair, Bad };
 
@@ -20,6 +22,6 @@ struct Row {
 };
 
 // Columns that do not fit go into a further table. A name that does not fit loses its start.
-void print_matrix(const std::vector<std::string>& headings, std::vector<Row> rows);
+void print_matrix(Page& page, const std::vector<std::string>& headings, std::vector<Row> rows);
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

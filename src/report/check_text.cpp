@@ -1,13 +1,12 @@
-#include "cli/check/text_report.h"
-
 #include <algorithm>
 
-#include "cli/check/table.h"
-#include "cli/check/verdict.h"
-#include "cli/output.h"
 #include "inspect/check/failures.h"
+#include "report/check_table.h"
+#include "report/check_verdict.h"
+#include "report/report.h"
+#include "report/words.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 namespace {
 
 using inspect::CheckReport;
@@ -44,10 +43,12 @@ bool reads_the_same(const SharedFailure& shared, const inspect::Failure& failure
          words(first) == words(gpu);
 }
 
-class TextReport {
+class CheckText {
  public:
-  TextReport(const inspect::CheckRequest& request, const CheckReport& report, bool verbose)
-      : request_(request),
+  CheckText(Page& page, const inspect::CheckRequest& request, const CheckReport& report,
+            bool verbose)
+      : page_(page),
+        request_(request),
         report_(report),
         verbose_(verbose),
         units_(inspect::judged_units(report)),
@@ -76,7 +77,7 @@ class TextReport {
     if (files.size() == 1 && files.front().passed_over && files.front().named) {
       print_explanation(files.front().gpus.front());
     } else if (report_.outcome != inspect::Outcome::Error) {
-      fmt::print("No GPU code was found in {}\n", input_names());
+      page_.print("No GPU code was found in {}\n", input_names());
     }
   }
 
@@ -89,13 +90,13 @@ class TextReport {
   }
 
   void print_answer() const {
-    fmt::print("{}\n",
-               verdict_line(is_one_named_file() ? printable(units_.front()->path) : input_names(),
-                            report_));
+    page_.print("{}\n",
+                verdict_line(is_one_named_file() ? printable(units_.front()->path) : input_names(),
+                             report_));
     print_causes();
     if (!is_single_) {
-      fmt::print("\n");
-      print_table(report_, verbose_);
+      page_.print("\n");
+      print_table(page_, report_, verbose_);
     }
     print_saved_machines();
     print_explanations();
@@ -104,12 +105,12 @@ class TextReport {
   void print_causes() const {
     for (const inspect::MachineResult& machine : report_.machines) {
       if (!machine.fix) continue;
-      if (!machine.nodes.empty()) fmt::print("\nOn {}:\n", join_names(machine.nodes, verbose_));
-      fmt::print("{}\nTo fix it, {}.\n", machine.cause, machine.fix->text);
+      if (!machine.nodes.empty()) page_.print("\nOn {}:\n", join_names(machine.nodes, verbose_));
+      page_.print("{}\nTo fix it, {}.\n", machine.cause, machine.fix->text);
     }
     for (const SharedFailure& failure : failures()) print_failure(failure);
     if (const GpuResult& only = units_.front()->gpus.front(); is_single_ && only.passed) {
-      if (!only.cause.empty()) fmt::print("{}\n", only.cause);
+      if (!only.cause.empty()) page_.print("{}\n", only.cause);
     }
   }
 
@@ -150,18 +151,18 @@ class TextReport {
       gpus.reserve(failure.gpus.size());
       for (const size_t each : failure.gpus) gpus.push_back(report_.gpus[each].label);
       const char* conjunction = result.is_partial() ? " and " : " or ";
-      fmt::print("\n{} {} on {}.\n", join_names(names, verbose_), verb_for(failure.files, gpu),
-                 internal::in_words(gpus, conjunction));
+      page_.print("\n{} {} on {}.\n", join_names(names, verbose_), verb_for(failure.files, gpu),
+                  internal::in_words(gpus, conjunction));
     }
     if (!result.decided_by.empty()) {
-      fmt::print("{}: ", short_name(result.decided_by));
+      page_.print("{}: ", short_name(result.decided_by));
     } else if (failure.files.size() > 1) {
-      fmt::print("{}: ", short_name(first.path));
+      page_.print("{}: ", short_name(first.path));
     }
-    fmt::print("{}\n", result.cause);
-    if (!failure.steps.fixes.empty()) fmt::print("To fix it, {}.\n", failure.steps.text());
+    page_.print("{}\n", result.cause);
+    if (!failure.steps.fixes.empty()) page_.print("To fix it, {}.\n", failure.steps.text());
     if (result.is_partial() && first.library.empty() && !failure.steps.changes_machine())
-      fmt::print("If it is meant to be partial, --allow-partial-in GLOB accepts it.\n");
+      page_.print("If it is meant to be partial, --allow-partial-in GLOB accepts it.\n");
   }
 
   void print_saved_machines() const {
@@ -171,16 +172,16 @@ class TextReport {
       gpus.reserve(machine.gpus.size());
       for (const size_t gpu : machine.gpus) gpus.emplace_back(report_.gpus[gpu].label);
       if (gpus.empty()) gpus.emplace_back("no GPU");
-      fmt::print("{} on {} with {}: {}\n", machine.passed ? "Passes" : "Fails",
-                 counted(machine.nodes.size(), "node"), fmt::join(gpus, " and "),
-                 join_names(machine.nodes, verbose_));
+      page_.print("{} on {} with {}: {}\n", machine.passed ? "Passes" : "Fails",
+                  counted(machine.nodes.size(), "node"), fmt::join(gpus, " and "),
+                  join_names(machine.nodes, verbose_));
     }
   }
 
   // Only the full explanation says what could not be read, or what the runtime will decide.
   void print_explanations() const {
-    const auto print = [](const GpuResult& result) {
-      fmt::print("\n");
+    const auto print = [this](const GpuResult& result) {
+      page_.print("\n");
       print_explanation(result);
     };
     for (const FileResult* unit : units_) {
@@ -197,11 +198,11 @@ class TextReport {
     }
   }
 
-  static void print_explanation(const GpuResult& result) {
-    fmt::print("{}\n", result.explanation);
+  void print_explanation(const GpuResult& result) const {
+    page_.print("{}\n", result.explanation);
     if (!result.missing_kernels.empty())
-      fmt::print("It lacks {}:\n", counted(result.missing_kernels.size(), "kernel"));
-    for (const std::string& name : result.missing_kernels) fmt::print("  {}\n", printable(name));
+      page_.print("It lacks {}:\n", counted(result.missing_kernels.size(), "kernel"));
+    for (const std::string& name : result.missing_kernels) page_.print("  {}\n", printable(name));
   }
 
   void print_passed_over() const {
@@ -211,12 +212,13 @@ class TextReport {
     }
     const bool was_explained = report_.files.size() == 1 && report_.files.front().named;
     if (paths.empty() || was_explained) return;
-    fmt::print("Passed over {} with no kernel that a program would load{}\n",
-               counted(paths.size(), "file"),
-               verbose_ ? fmt::format(":\n  {}", fmt::join(paths, "\n  "))
-                        : "; --verbose lists such files.");
+    page_.print("Passed over {} with no kernel that a program would load{}\n",
+                counted(paths.size(), "file"),
+                verbose_ ? fmt::format(":\n  {}", fmt::join(paths, "\n  "))
+                         : "; --verbose lists such files.");
   }
 
+  Page& page_;
   const inspect::CheckRequest& request_;
   const CheckReport& report_;
   bool verbose_;
@@ -226,8 +228,11 @@ class TextReport {
 
 }  // namespace
 
-void print_text(const inspect::CheckRequest& request, const CheckReport& report, bool verbose) {
-  TextReport(request, report, verbose).print();
+std::string text_of(const inspect::CheckRequest& request, const CheckReport& report, bool verbose,
+                    const Screen& screen) {
+  Page page{screen};
+  CheckText(page, request, report, verbose).print();
+  return std::move(page.text);
 }
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report

@@ -6,7 +6,7 @@
 
 #include "inspect/check/check.h"
 
-namespace gpubin::cli {
+namespace gpubin::report {
 
 // Returns "will run", "may run", "will run only in part", "will not run", or words that say that
 // this could not be found out. The files are taken together.
@@ -15,4 +15,4 @@ std::string_view verb_for(const std::vector<const inspect::FileResult*>& files, 
 // Such as "torch.whl will run on A100 and H100, but will not run on V100." `subject` is printable.
 std::string verdict_line(const std::string& subject, const inspect::CheckReport& report);
 
-}  // namespace gpubin::cli
+}  // namespace gpubin::report
