@@ -66,6 +66,10 @@ add_subdirectory(src/hooks)
 include(cmake/gpubinFunctions.cmake)
 include(cmake/Packaging.cmake)
 
+if(SKBUILD OR (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING))
+  add_subdirectory(python)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -96,6 +96,7 @@ if(TARGET kfd_double)
 endif()
 
 add_subdirectory(hooks)
+add_subdirectory(python)
 add_subdirectory(sanitized)
 
 add_executable(c_client api/c_client.c)

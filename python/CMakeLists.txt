@@ -1,0 +1,66 @@
+# The Python package. pip builds it into a wheel, and a build with tests lays it out in build/python.
+if(NOT SKBUILD AND NOT Python_EXECUTABLE)
+  # scripts/test puts this one in place.
+  file(GLOB Python_EXECUTABLE "${PROJECT_BINARY_DIR}/peers/python/bin/python3")
+endif()
+if(Python_EXECUTABLE)
+  find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_FOUND)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind 2.10 CONFIG QUIET)
+endif()
+if(SKBUILD AND NOT nanobind_FOUND)
+  message(FATAL_ERROR "The wheel needs Python's headers, and nanobind 2.10 or newer")
+elseif(NOT nanobind_FOUND)
+  gpubin_leave_out("the Python package and its tests"
+    "they need Python with nanobind, which scripts/test installs where there is micromamba")
+  return()
+endif()
+
+nanobind_add_module(gpubin_python NB_STATIC NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN gpubin
+  src/arrays.cpp
+  src/buffers.cpp
+  src/devices.cpp
+  src/files.cpp
+  src/hip_stream.cpp
+  src/launch.cpp
+  src/module.cpp
+  src/numbers.cpp
+  src/programs.cpp
+  src/reports.cpp
+  src/waiting.cpp)
+target_link_libraries(gpubin_python PRIVATE gpubin_report ${CMAKE_DL_LIBS})
+# With the newer tag for its run path, the module would not inherit Python's. In a conda environment it
+# would then load the system's libstdc++, which may be too old for a package that is imported later.
+target_link_options(gpubin_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)
+
+# nanobind's own sources are not ours to warn about or to lint.
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "^nanobind")
+target_compile_options(${targets} PRIVATE -w)
+set_target_properties(${targets} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# In the wheel, the package's folder is the prefix of an install. Here, links give it the same shape.
+set(package "${PROJECT_BINARY_DIR}/python/gpubin")
+file(GLOB sources CONFIGURE_DEPENDS gpubin/*.py gpubin/py.typed)
+file(MAKE_DIRECTORY "${package}")
+foreach(file IN LISTS sources ITEMS ../../bin ../../lib)
+  get_filename_component(name "${file}" NAME)
+  file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
+endforeach()
+file(CREATE_LINK "${Python_EXECUTABLE}" "${PROJECT_BINARY_DIR}/python/python" SYMBOLIC)
+set_target_properties(gpubin_python PROPERTIES
+  OUTPUT_NAME _gpubin
+  LIBRARY_OUTPUT_DIRECTORY "${output_dir}/python/gpubin"
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN/lib")
+
+nanobind_add_stub(gpubin_python_stub MODULE gpubin._gpubin OUTPUT "${package}/_gpubin.pyi"
+  PYTHON_PATH "${PROJECT_BINARY_DIR}/python" DEPENDS gpubin_python)
+
+if(SKBUILD)
+  install(TARGETS gpubin_python DESTINATION .)
+  install(FILES "${package}/_gpubin.pyi" DESTINATION .)
+endif()

@@ -1,0 +1,102 @@
+"""Checks and runs the GPU code in HIP, OpenMP and CUDA binaries.
+
+    report = gpubin.check("torch.whl", targets=["H100", "MI300X"])
+    if not report.passed:
+        print(report)
+
+    program = gpubin.Program("libsolver.so")
+    program.kernel("scale").launch(y, np.float32(2), np.int32(4), grid=1, block=4)
+
+No driver starts until a device is asked for.
+"""
+
+from . import _gpubin
+from ._gpubin import (
+    Buffer,
+    Bundle,
+    CheckedFile,
+    CheckReport,
+    CheckResult,
+    Device,
+    DiffReport,
+    Event,
+    File,
+    FileOptions,
+    FileSize,
+    Fix,
+    Image,
+    Kernel,
+    KernelInfo,
+    Program,
+    PruneReport,
+    Queue,
+    Selection,
+    SizeReport,
+    check,
+    check_process,
+    devices,
+    diff,
+    prune,
+    size,
+)
+from .errors import (
+    AmbiguousError,
+    DamagedError,
+    DeviceError,
+    Error,
+    FileError,
+    IncompatibleError,
+    InvalidArgumentError,
+    LimitError,
+    NoDeviceError,
+    NoGpuCodeError,
+    NotFoundError,
+    OutOfMemoryError,
+    UnsupportedError,
+    WaitTimeoutError,
+)
+
+__version__ = _gpubin.version()
+
+__all__ = [
+    "AmbiguousError",
+    "Buffer",
+    "Bundle",
+    "CheckReport",
+    "CheckResult",
+    "CheckedFile",
+    "DamagedError",
+    "Device",
+    "DeviceError",
+    "DiffReport",
+    "Error",
+    "Event",
+    "File",
+    "FileError",
+    "FileOptions",
+    "FileSize",
+    "Fix",
+    "Image",
+    "IncompatibleError",
+    "InvalidArgumentError",
+    "Kernel",
+    "KernelInfo",
+    "LimitError",
+    "NoDeviceError",
+    "NoGpuCodeError",
+    "NotFoundError",
+    "OutOfMemoryError",
+    "Program",
+    "PruneReport",
+    "Queue",
+    "Selection",
+    "SizeReport",
+    "UnsupportedError",
+    "WaitTimeoutError",
+    "check",
+    "check_process",
+    "devices",
+    "diff",
+    "prune",
+    "size",
+]

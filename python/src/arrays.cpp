@@ -1,0 +1,253 @@
+#include "arrays.h"
+
+#include "gil.h"
+
+namespace gpubin::python {
+namespace {
+
+using nb::dlpack::dtype_code;
+
+Error strided_array() {
+  return invalid_argument(
+      "the array is strided or transposed, and a kernel takes only an address; make it contiguous, "
+      "as with numpy.ascontiguousarray(a) or tensor.contiguous()");
+}
+
+// ---- The buffer protocol ------------------------------------------------------------------------
+
+struct ExportedBuffer {
+  ExportedBuffer() = default;
+  ExportedBuffer(const ExportedBuffer&) = delete;
+  ExportedBuffer& operator=(const ExportedBuffer&) = delete;
+  ~ExportedBuffer() { PyBuffer_Release(&view); }
+  Py_buffer view{};
+};
+
+// The format is as in Python's struct module, where the names of fields stand between colons.
+Element element_in_format(std::string_view format, size_t size) {
+  bool in_name = false;
+  for (const char code : format) {
+    if (code == ':') in_name = !in_name;
+    if (in_name) continue;
+    if (code == 'O') throw invalid_argument("the array holds Python objects, and not numbers");
+    if (code == '>' || code == '!')
+      throw invalid_argument("the numbers are big-endian, but devices are little-endian");
+  }
+  if (format.starts_with('<') || format.starts_with('=') || format.starts_with('@'))
+    format.remove_prefix(1);
+  const auto is_one_of = [&](std::string_view codes) {
+    return format.size() == 1 && codes.find(format) != std::string_view::npos;
+  };
+  const auto element = [&](dtype_code code) {
+    return Element{size, {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * size), 1}};
+  };
+  if (is_one_of("bhilqn")) return element(dtype_code::Int);
+  if (is_one_of("BHILQN")) return element(dtype_code::UInt);
+  if (is_one_of("efd")) return element(dtype_code::Float);
+  if (is_one_of("?")) return element(dtype_code::Bool);
+  if (format == "Zf" || format == "Zd") return element(dtype_code::Complex);
+  return {size};
+}
+
+bool is_array(nb::handle object) {
+  static const nb::handle kName = PyUnicode_InternFromString("__dlpack__");
+  return nb::hasattr(object, kName);
+}
+
+std::optional<ArrayView> view_through_buffer(nb::handle object) {
+  if (PyObject_CheckBuffer(object.ptr()) == 0) return std::nullopt;
+  auto exported = shared_under_gil<ExportedBuffer>();
+  const Py_buffer& view = exported->view;
+  // NumPy has no format for some types, such as ml_dtypes' bfloat16. An array on a GPU refuses
+  // both.
+  for (const int flags : {PyBUF_STRIDES | PyBUF_FORMAT, PyBUF_STRIDES}) {
+    if (PyObject_GetBuffer(object.ptr(), &exported->view, flags) != 0) {
+      PyErr_Clear();
+      continue;
+    }
+    if (PyBuffer_IsContiguous(&view, 'C') == 0) throw strided_array();
+    return ArrayView{.data = static_cast<std::byte*>(view.buf),
+                     .bytes = static_cast<size_t>(view.len),
+                     .shape = {view.shape, static_cast<size_t>(view.ndim)},
+                     .element = element_in_format(view.format ? view.format : "",
+                                                  static_cast<size_t>(view.itemsize)),
+                     .is_read_only = view.readonly != 0,
+                     // An array may have no dimensions either.
+                     .is_scalar = view.ndim == 0 && !is_array(object),
+                     .owner = std::move(exported)};
+  }
+  return std::nullopt;
+}
+
+// ---- DLPack -------------------------------------------------------------------------------------
+
+// DLPackExchangeAPI, from version 1.3 of dlpack.h. It is much quicker than calling __dlpack__, and
+// it tells which stream the caller is working on.
+struct ExchangeApi {
+  uint32_t major_version;
+  uint32_t minor_version;
+  const ExchangeApi* older;
+  void* allocate;
+  int (*export_tensor)(void* object, void** out_versioned_tensor);
+  void* import_tensor;
+  void* borrow_tensor;
+  int (*current_stream)(int32_t device_type, int32_t device_id, void** out_stream);
+};
+
+const ExchangeApi* exchange_api_of(nb::handle object) {
+  static const nb::handle kName = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  constexpr const char* kCapsule = "dlpack_exchange_api";
+  const nb::object capsule = nb::getattr(object.type(), kName, nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), kCapsule) == 0) return nullptr;
+  const auto* api = static_cast<const ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), kCapsule));
+  while (api && api->major_version != 1) api = api->older;
+  return api;
+}
+
+DlpackDevice with_pinned_as_host(DlpackDevice device) {
+  const bool is_host = device.type == nb::device::cpu::value ||
+                       device.type == nb::device::cuda_host::value ||
+                       device.type == nb::device::rocm_host::value;
+  return is_host ? DlpackDevice{nb::device::cpu::value, 0} : device;
+}
+
+template <class Tensor>
+std::optional<ArrayView> view_as(nb::handle capsule) {
+  Tensor imported;
+  if (!nb::try_cast(capsule, imported, /*convert=*/false)) return std::nullopt;
+  auto tensor = shared_under_gil<Tensor>(std::move(imported));
+  int64_t count = 1;
+  for (size_t axis = tensor->ndim(); axis-- > 0;) {
+    if (tensor->size() > 0 && tensor->shape(axis) > 1 && tensor->stride(axis) != count)
+      throw strided_array();
+    count *= tensor->shape_ptr()[axis];
+  }
+  void* data = const_cast<void*>(tensor->data());
+  const nb::dlpack::dtype type = tensor->dtype();
+  const size_t bits = size_t{type.bits} * type.lanes;
+  return ArrayView{.data = static_cast<std::byte*>(data),
+                   .bytes = ((static_cast<size_t>(count) * bits) + 7) / 8,
+                   .shape = {tensor->shape_ptr(), tensor->ndim()},
+                   .element = {(bits + 7) / 8, type},
+                   .device = with_pinned_as_host({tensor->device_type(), tensor->device_id()}),
+                   .is_read_only = Tensor::ReadOnly,
+                   .owner = std::move(tensor)};
+}
+
+ArrayView view_in_capsule(nb::handle capsule) {
+  if (auto writable = view_as<nb::ndarray<>>(capsule)) return *std::move(writable);
+  if (auto read_only = view_as<nb::ndarray<nb::ro>>(capsule)) return *std::move(read_only);
+  throw invalid_argument("__dlpack__() did not return a DLPack capsule");
+}
+
+// The exchange API gives the memory of any PyTorch tensor, whatever else is true of the tensor.
+void refuse_tensor_that_is_more_than_memory(nb::handle tensor, const Element& element) {
+  const dtype_code code = element.code();
+  if (code == dtype_code::Int || code == dtype_code::UInt || code == dtype_code::Bool) return;
+  static const nb::handle kRequiresGrad = PyUnicode_InternFromString("requires_grad");
+  static const nb::handle kIsNegated = PyUnicode_InternFromString("is_neg");
+  const nb::object requires_grad = nb::getattr(tensor, kRequiresGrad, nb::none());
+  if (requires_grad.is_none()) return;
+  if (requires_grad.is(Py_True)) {
+    throw invalid_argument(
+        "the tensor requires a gradient, and autograd would not see what is done to it; pass "
+        "tensor.detach()");
+  }
+  const auto says = [&](nb::handle name) {
+    const nb::object method = nb::getattr(tensor, name, nb::none());
+    return !method.is_none() && method().is(Py_True);
+  };
+  if (says(kIsNegated) || (code == dtype_code::Complex && says(nb::str("is_conj")))) {
+    throw invalid_argument(
+        "the tensor is a conjugate or negative view, so its memory holds other values; pass "
+        "tensor.resolve_conj().resolve_neg()");
+  }
+}
+
+// Returns nothing if the array's work is on another stream than that of `order`.
+std::optional<ArrayView> view_through_exchange(const ExchangeApi& api, nb::handle object,
+                                               StreamOrder& order) {
+  void* tensor = nullptr;
+  if (api.export_tensor(object.ptr(), &tensor) != 0) throw nb::python_error();
+  ArrayView view = view_in_capsule(nb::capsule(tensor, "dltensor_versioned"));
+  refuse_tensor_that_is_more_than_memory(object, view.element);
+  if (view.is_on_host()) return view;
+  void* current = nullptr;
+  if (api.current_stream(view.device.type, view.device.id, &current) != 0) throw nb::python_error();
+  if (!order.stream) order = {std::bit_cast<Stream>(current), true};
+  if (order.stream != std::bit_cast<Stream>(current)) return std::nullopt;
+  return view;
+}
+
+// The array's library makes the stream that it is given wait for the array's work.
+ArrayView view_through_method(nb::handle object, StreamOrder& order) {
+  const auto [type, id] = nb::cast<std::pair<int32_t, int32_t>>(object.attr("__dlpack_device__")());
+  const nb::dict arguments;
+  if (with_pinned_as_host({type, id}).type != nb::device::cpu::value) {
+    if (!order.stream) order.stream = 0;
+    // DLPack calls CUDA's default stream 1, and HIP's 0.
+    arguments["stream"] = *order.stream == 0 && type != nb::device::rocm::value ? 1 : *order.stream;
+  }
+  const nb::object method = object.attr("__dlpack__");
+  try {
+    return view_in_capsule(method(**arguments, "max_version"_a = nb::make_tuple(1, 0)));
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+  }
+  return view_in_capsule(method(**arguments));  // Before version 1.0, there was no max_version.
+}
+
+}  // namespace
+
+const inspect::ElementType* Element::number() const {
+  static const auto kTypes = [] {
+    std::map<std::pair<dtype_code, size_t>, const inspect::ElementType*> types;
+    for (const auto& [code, prefix] : {std::pair(dtype_code::Int, "i"),
+                                       {dtype_code::UInt, "u"},
+                                       {dtype_code::Float, "f"},
+                                       {dtype_code::Bfloat, "bf"}}) {
+      for (const size_t bits : {8U, 16U, 32U, 64U})
+        types[{code, bits}] = inspect::find_element_type(fmt::format("{}{}", prefix, bits));
+    }
+    return types;
+  }();
+  const auto found = kTypes.find({code(), dlpack.bits});
+  return found == kTypes.end() || dlpack.lanes != 1 ? nullptr : found->second;
+}
+
+bool Element::may_stand_for(const inspect::ElementType& wanted) const {
+  const inspect::ElementType* given = number();
+  if (wanted.size == 1) return true;
+  // NumPy tells only the size of ml_dtypes' bfloat16.
+  if (!given) return wanted.name == "bf16" && size == wanted.size && dlpack.bits == 0;
+  return given->name == "u8" || inspect::is_same_kind_of_number(*given, wanted);
+}
+
+std::string Element::name() const {
+  if (const inspect::ElementType* type = number()) return std::string(type->name);
+  if (code() == dtype_code::Complex) return "complex numbers";
+  return code() == dtype_code::Bool ? "bool" : "another type";
+}
+
+std::optional<ArrayView> view_of(nb::handle object, StreamOrder& order) {
+  if (auto view = view_through_buffer(object)) return view;
+  if (const ExchangeApi* api = exchange_api_of(object)) {
+    if (auto view = view_through_exchange(*api, object, order)) return view;
+  }
+  if (!is_array(object)) return std::nullopt;
+  return view_through_method(object, order);
+}
+
+ArrayView host_view_of(nb::handle object, std::string_view role) {
+  StreamOrder order;
+  std::optional<ArrayView> view = view_of(object, order);
+  if (!view) {
+    throw invalid_argument("{} must be an array or a NumPy scalar, not a {}", role,
+                           nb::inst_name(object).c_str());
+  }
+  if (!view->is_on_host())
+    throw invalid_argument("{} must be on the host, not on {}", role, name_of(view->device));
+  return *std::move(view);
+}
+
+}  // namespace gpubin::python

@@ -1,0 +1,194 @@
+#include "devices.h"
+
+#include <nanobind/ndarray.h>
+
+#include "inspect/machines/present_gpus.h"
+#include "waiting.h"
+
+namespace gpubin::python {
+namespace {
+
+DlpackDevice dlpack_device_of(Device device) {
+  const gpubin_device_info info = device.info();
+  if (info.is_gpu == 0) return {nb::device::cpu::value, 0};
+  if (info.backend == inspect::kNvidiaBackend)
+    return {nb::device::cuda::value, static_cast<int32_t>(info.native)};
+  // A backend lists its GPUs in the order in which its vendor's runtime numbers them.
+  int32_t id = 0;
+  for (size_t index = 0;; ++index) {
+    const Device other = Device::find(std::to_string(index));
+    if (other == device) break;
+    if (std::string_view(other.info().backend) == info.backend) ++id;
+  }
+  constexpr int32_t kExtensionDevice = 12;
+  return {info.backend == inspect::kAmdBackend ? nb::device::rocm::value : kExtensionDevice, id};
+}
+
+// `stream` is a number, or an object that has the __cuda_stream__ protocol.
+Stream stream_of(nb::handle stream) {
+  Stream handle = 0;
+  const nb::object number = nb::hasattr(stream, "__cuda_stream__")
+                                ? nb::object(stream.attr("__cuda_stream__")()[1])
+                                : nb::borrow(stream);
+  if (nb::try_cast(number, handle)) return handle;
+  throw invalid_argument(
+      "a stream must be a number, such as PyTorch's stream.cuda_stream or CuPy's stream.ptr");
+}
+
+LaunchQueue new_queue(Device device, const nb::object& stream) {
+  if (stream.is_none()) return LaunchQueue(device, Queue(device));
+  const Stream handle = stream_of(stream);
+  return LaunchQueue(device, Queue::on_stream(device, std::bit_cast<void*>(handle)), handle);
+}
+
+}  // namespace
+
+// The library would wait for room itself, but where Ctrl-C cannot reach it. On the caller's stream,
+// nobody may ever wait through gpubin, so this also looks for launches whose arrays can go back.
+void LaunchQueue::make_room() {
+  constexpr size_t kMostUnfinished = 64;
+  try {
+    while (!launches_.empty() && (stream_ || launches_.size() >= kMostUnfinished)) {
+      // Giving an array back can run any Python code, so the list is not held meanwhile.
+      Event oldest = std::move(launches_.front());
+      launches_.pop_front();
+      if (oldest.wait_for({})) continue;
+      launches_.push_front(oldest);
+      if (launches_.size() < kMostUnfinished) return;
+      wait_until([&](auto time) { return oldest.wait_for(time); });
+    }
+  } catch (const Error&) {
+    // Unless its queue has been replaced, the launch that follows reports this failure.
+    launches_.clear();
+  }
+}
+
+Event LaunchQueue::launch(const Kernel& kernel, const LaunchConfig& config,
+                          std::span<const gpubin_argument> arguments) {
+  const Queue now = queue();
+  make_room();
+  Event event = now.launch_with(kernel, config, arguments.data(), arguments.size());
+  launches_.push_back(event);
+  return event;
+}
+
+DeviceState::DeviceState(Device device)
+    : device_(device), dlpack_(dlpack_device_of(device)), default_queue_(device) {}
+
+DeviceState& DeviceState::of(Device device) {
+  static auto& states = *new std::map<gpubin_device*, DeviceState>;
+  auto found = states.find(device.get());
+  if (found == states.end()) found = states.emplace(device.get(), DeviceState(device)).first;
+  return found->second;
+}
+
+bool DeviceState::is_host() const { return dlpack_.type == nb::device::cpu::value; }
+bool DeviceState::is_cuda() const { return dlpack_.type == nb::device::cuda::value; }
+
+std::string DeviceState::description() const {
+  return fmt::format("{} ({})", device_.info().target, name_of(dlpack_));
+}
+
+LaunchQueue& DeviceState::queue_on(Stream stream) {
+  auto found = stream_queues_.find(stream);
+  if (found == stream_queues_.end()) {
+    const Queue queue = Queue::on_stream(device_, std::bit_cast<void*>(stream));
+    found = stream_queues_.try_emplace(stream, device_, queue, stream).first;
+  }
+  return found->second;
+}
+
+void DeviceState::finish(std::optional<double> timeout) const {
+  python::finish(default_queue_.queue(), timeout);
+  for (const auto& [stream, queue] : stream_queues_) python::finish(queue.queue(), timeout);
+}
+
+std::string name_of(DlpackDevice device) {
+  switch (device.type) {
+    case nb::device::cpu::value: return "cpu";
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value: return fmt::format("cuda:{}", device.id);
+    case nb::device::rocm::value: return fmt::format("rocm:{}", device.id);
+    default: return fmt::format("device {} of DLPack's type {}", device.id, device.type);
+  }
+}
+
+Device find_device(const WhichDevice& which) {
+  if (const Device* device = std::get_if<Device>(&which)) return *device;
+  const size_t* index = std::get_if<size_t>(&which);
+  const std::string name = index ? std::to_string(*index) : std::get<std::string>(which);
+  return without_gil([&] {
+    if (!name.starts_with("cuda:") && !name.starts_with("rocm:")) return Device::find(name);
+    for (const Device device : devices()) {
+      if (name_of(dlpack_device_of(device)) == name) return device;
+    }
+    throw Error(GPUBIN_ERROR_NO_DEVICE, fmt::format("there is no device {:?}", name));
+  });
+}
+
+void bind_devices(nb::module_& module) {
+  const auto field = [](const char* gpubin_device_info::* member) {
+    return [member](Device device) { return decoded(device.info().*member); };
+  };
+  nb::class_<Device>(module, "Device", "A GPU, or the host.")
+      .def(
+          "__init__",
+          [](Device* self, const WhichDevice& which) { new (self) Device(find_device(which)); },
+          "which"_a, "Finds a device by its index, backend, target, PCI address or UUID.")
+      .def_prop_ro("backend", field(&gpubin_device_info::backend))
+      .def_prop_ro("name", field(&gpubin_device_info::name))
+      .def_prop_ro("target", field(&gpubin_device_info::target))
+      .def_prop_ro("pci_address", field(&gpubin_device_info::pci_address))
+      .def_prop_ro("uuid", field(&gpubin_device_info::uuid))
+      .def_prop_ro("is_gpu", [](Device device) { return device.info().is_gpu != 0; })
+      .def(
+          "set_limits",
+          [](Device device, std::optional<uint64_t> stack, std::optional<uint64_t> heap) {
+            if (stack) device.set_limit(GPUBIN_LIMIT_STACK, *stack);
+            if (heap) device.set_limit(GPUBIN_LIMIT_HEAP, *heap);
+          },
+          nb::kw_only(), "stack"_a = nb::none(), "heap"_a = nb::none(),
+          "Sets the bytes of each thread's stack, and of all that kernels can take with malloc.")
+      .def(
+          "finish", [](Device device, Seconds timeout) { DeviceState::of(device).finish(timeout); },
+          "timeout"_a = nb::none(), "Waits for every launch that was not given a queue.")
+      .def(
+          "__eq__", [](Device a, Device b) { return a == b; }, nb::is_operator(),
+          nb::sig("def __eq__(self, other: object, /) -> bool"))
+      .def("__hash__", [](Device device) { return std::bit_cast<intptr_t>(device.get()); })
+      .def("__repr__", [](Device device) {
+        return fmt::format("<Device {} {}>", device.info().backend, device.info().target);
+      });
+  module.def("devices", &devices, nb::call_guard<GilReleased>(),
+             "Returns every device, with the host last. This starts the vendors' drivers.");
+
+  nb::class_<LaunchQueue>(module, "Queue", "Launches that run one after another.")
+      .def(
+          "__init__",
+          [](LaunchQueue* self, const WhichDevice& device, const nb::object& stream) {
+            new (self) LaunchQueue(new_queue(find_device(device), stream));
+          },
+          "device"_a, nb::kw_only(), "stream"_a = nb::none(),
+          "Makes a queue. With `stream`, it launches on that CUDA stream of yours.")
+      .def_prop_ro("device", &LaunchQueue::device)
+      .def(
+          "finish",
+          [](const LaunchQueue& queue, Seconds timeout) { finish(queue.queue(), timeout); },
+          "timeout"_a = nb::none(), "Waits for every launch made so far.");
+
+  nb::class_<Event>(module, "Event", "The end of a launch.")
+      .def("wait", &wait, "timeout"_a = nb::none(),
+           "Waits for the launch. After `timeout` seconds, it raises WaitTimeoutError.")
+      .def(
+          "done", [](const Event& event) { return event.wait_for({}); },
+          "Returns whether the launch has ended.")
+      .def(
+          "time",
+          [](const Event& event) {
+            wait(event);
+            return std::chrono::duration<double>(event.time()).count();
+          },
+          "Waits for a launch that was made with timed=True, and returns its seconds.");
+}
+
+}  // namespace gpubin::python

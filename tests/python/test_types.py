@@ -1,0 +1,80 @@
+"""A mangled name gives the types that the image does not record."""
+
+import ctypes
+
+import gpubin
+import numpy as np
+import pytest
+
+from support import SAMPLES, SOLVER
+
+PAIR = np.dtype([("tag", "i1"), ("value", "f8")], align=True)
+
+
+class Both(ctypes.Structure):
+    _fields_ = (("first", ctypes.c_int), ("second", ctypes.c_float))
+
+
+@pytest.fixture(scope="module")
+def program():
+    return gpubin.Program(SAMPLES / "python/typed.hipfb")
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "value"),
+    [("float", "f4", 0.1), ("float", "f4", 3), ("float", "f4", -np.inf), ("short", "i2", -32768)],
+)
+def test_a_plain_number_takes_the_type_in_the_name(program, name, dtype, value):
+    out = np.zeros(3, dtype)
+    program.kernel(f"fill<{name}>").launch(out, value, 2)
+    assert out.tolist() == np.array([value, value, 0], dtype).tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((np.zeros(2, "i2"), 32768, 2), "argument 2 .* 32768 does not fit the type short"),
+        ((np.zeros(2, "i2"), 1.0, 2), "1.0 does not fit the type short"),
+        ((np.zeros(2, "i2"), 1, -1), "-1 does not fit the type unsigned long"),
+        ((np.zeros(2, "i2"), np.float16(1), 2), "takes short, and not f16"),
+        ((np.zeros(2, "i2"), 1, np.zeros(1)), "takes unsigned long, and not an array"),
+        ((np.zeros(2, "i2"), 1, None), "null pointer"),
+        ((np.zeros(2), 1, 2), r"takes short\*, but the array is of f64"),
+        ((np.zeros(2, "i1"), 1, 2), "array is of i8"),
+        ((np.zeros(2, "c8"), 1, 2), "array is of complex numbers"),
+        ((np.zeros(2, "M8[s]"), 1, 2), "array is of another type"),
+        ((4096, 1, 2), "pass an array"),
+        ((np.zeros(2, "i2"), 1), "takes 3 arguments, not 2"),
+    ],
+)
+def test_an_argument_of_another_type_is_refused(program, arguments, cause):
+    with pytest.raises(gpubin.InvalidArgumentError, match=cause):
+        program.kernel("fill<short>").launch(*arguments)
+
+
+def test_a_name_that_fits_two_kernels_is_refused(program):
+    with pytest.raises(gpubin.AmbiguousError):
+        program.kernel("fill")
+
+
+def test_a_struct_is_a_structured_scalar_or_of_ctypes(program):
+    out = np.zeros(6)
+    pair = np.array((-3, 2.5), PAIR)[()]
+    program.kernel("echo").launch(pair, Both(7, 0.25), True, None, out)
+    assert out.tolist() == [-3, 2.5, 7, 0.25, 1, -1]
+    both = np.array((8, 0.5), "i4,f4")
+    program.kernel("echo").launch(pair, both, False, None, out)
+    assert out.tolist() == [-3, 2.5, 8, 0.5, 0, -1]
+    with pytest.raises(gpubin.InvalidArgumentError, match="not an array"):
+        program.kernel("echo").launch(pair, both.reshape(1), False, None, out)
+    with pytest.raises(gpubin.InvalidArgumentError, match="2 does not fit the type bool"):
+        program.kernel("echo").launch(pair, both, 2, None, out)
+    packed = np.array((-3, 2.5), [("tag", "i1"), ("value", "f8")])[()]
+    with pytest.raises(gpubin.InvalidArgumentError, match="16"):
+        program.kernel("echo").launch(packed, Both(7, 0.25), True, None, out)
+
+
+def test_zero_needs_only_a_size():
+    values = np.ones(4, np.float32)
+    gpubin.Program(SOLVER).kernel("scale").launch(values, 0, np.int32(4), block=4)
+    assert values.tolist() == [0, 0, 0, 0]
