@@ -8,6 +8,9 @@ target_link_libraries(bench_floor PRIVATE PkgConfig::Zstd PkgConfig::Lz4 Threads
 
 add_executable(bench_alternate alternate.cpp)
 
+add_executable(bench_launch launch.cpp)
+target_link_libraries(bench_launch PRIVATE gpubin)
+
 if(TARGET kfd_double)
   add_executable(bench_amd amd.cpp)
   target_link_libraries(bench_amd PRIVATE gpubin "${GPUBIN_ROCR}" ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <stdexcept>
@@ -49,9 +50,9 @@ class DirectModule {
 class DirectQueue {
  public:
   explicit DirectQueue(hsa_agent_t gpu) {
-    check(hsa_queue_create(gpu, 128, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, UINT32_MAX, UINT32_MAX,
-                           &queue_));
-    check(hsa_signal_create(0, 0, nullptr, &signal_));
+    check(hsa_queue_create(gpu, kSlots, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, UINT32_MAX,
+                           UINT32_MAX, &queue_));
+    for (hsa_signal_t& signal : signals_) check(hsa_signal_create(0, 0, nullptr, &signal));
     hsa_region_t kernargs{};
     const auto take_kernargs = [](hsa_region_t region, void* out) {
       uint32_t flags = 0;
@@ -61,32 +62,58 @@ class DirectQueue {
                                                            : HSA_STATUS_SUCCESS;
     };
     check(hsa_agent_iterate_regions(gpu, take_kernargs, &kernargs));
-    check(hsa_memory_allocate(kernargs, 4096, &arguments_));
+    check(hsa_memory_allocate(kernargs, kTurns * kArgumentBytes, &arguments_));
     check(hsa_amd_agents_allow_access(1, &gpu, nullptr, arguments_));
   }
 
   void launch_and_wait(uint64_t kernel, uint32_t value) {
-    std::memcpy(arguments_, &value, sizeof value);
-    hsa_signal_store_relaxed(signal_, 1);
+    launch(kernel, value, 0, true);
+    wait(0);
+  }
+
+  // With a signal on each launch, one could tell which have ended, as a user of gpubin can.
+  enum class Signals : uint8_t { OnLast, OnEach };
+  void launch_many_and_wait(uint64_t kernel, uint32_t value, size_t count, Signals signals) {
+    for (size_t i = 0, room = 0; i < count; ++i, --room) {
+      while (room == 0) {
+        room = kSlots - (hsa_queue_load_write_index_relaxed(queue_) -
+                         hsa_queue_load_read_index_scacquire(queue_));
+      }
+      launch(kernel, value, i % kTurns, signals == Signals::OnEach || i + 1 == count);
+    }
+    wait((count - 1) % kTurns);
+  }
+
+ private:
+  static constexpr size_t kSlots = 256;
+  // Packets run in order, so a signal and an argument block are free again after this many.
+  static constexpr size_t kTurns = 2 * kSlots;
+  static constexpr size_t kArgumentBytes = 64;
+
+  void launch(uint64_t kernel, uint32_t value, size_t turn, bool is_signalled) {
+    void* arguments = static_cast<char*>(arguments_) + (turn * kArgumentBytes);
+    std::memcpy(arguments, &value, sizeof value);
+    if (is_signalled) hsa_signal_store_relaxed(signals_[turn], 1);
     const uint64_t index = hsa_queue_add_write_index_relaxed(queue_, 1);
-    auto& packet =
-        static_cast<hsa_kernel_dispatch_packet_t*>(queue_->base_address)[index % queue_->size];
+    auto& packet = static_cast<hsa_kernel_dispatch_packet_t*>(queue_->base_address)[index % kSlots];
     packet.setup = packet.workgroup_size_x = packet.workgroup_size_y = packet.workgroup_size_z = 1;
     packet.grid_size_x = packet.grid_size_y = packet.grid_size_z = 1;
     packet.kernel_object = kernel;
-    packet.kernarg_address = arguments_;
-    packet.completion_signal = signal_;
+    packet.kernarg_address = arguments;
+    packet.completion_signal = is_signalled ? signals_[turn] : hsa_signal_t{};
     // A dispatch, with a barrier and fences of system scope.
     std::atomic_ref(packet.header).store(0x1502, std::memory_order_release);
     hsa_signal_store_screlease(queue_->doorbell_signal, static_cast<hsa_signal_value_t>(index));
-    while (hsa_signal_wait_scacquire(signal_, HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
+  }
+
+  void wait(size_t turn) {
+    while (hsa_signal_wait_scacquire(signals_[turn], HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
                                      HSA_WAIT_STATE_ACTIVE) > 0) {
     }
   }
 
- private:
   hsa_queue_t* queue_ = nullptr;
-  hsa_signal_t signal_{};
+  std::array<hsa_signal_t, kTurns> signals_{};
   void* arguments_ = nullptr;
 };
 

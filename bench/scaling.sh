@@ -27,13 +27,18 @@ make_members() {
   for _ in $(seq "$1"); do echo "$samples/first.o"; done | xargs -d '\n' ar qcS input
 }
 
-for job in bundles:1000 images:400 kernels:1000 members:1000; do
-  what=${job%:*} count=${job#*:}
-  "make_$what" "$count"
-  small=$(milliseconds 10 "gpubin list --kernels input") small_mib=$(peak_mib gpubin list --kernels input)
-  "make_$what" "${count}0"
-  large=$(milliseconds 10 "gpubin list --kernels input") large_mib=$(peak_mib gpubin list --kernels input)
-  row "List a file of ${count}0 $what" "$large ms, $large_mib MiB" "$small ms, $small_mib MiB (with $count $what)" \
+compare() { # WHAT COUNT FLAG TITLE
+  local small small_mib large large_mib
+  "make_$1" "$2"
+  small=$(milliseconds 10 "gpubin list $3 input") small_mib=$(peak_mib gpubin list "$3" input)
+  "make_$1" "${2}0"
+  large=$(milliseconds 10 "gpubin list $3 input") large_mib=$(peak_mib gpubin list "$3" input)
+  row "$4 a file of ${2}0 $1" "$large ms, $large_mib MiB" "$small ms, $small_mib MiB (with $2 $1)" \
     "$(calculate %.1f "$large / $small") times the time, $(calculate %.1f "$large_mib / $small_mib") times the memory" "at most 12"
+}
+
+for job in bundles:1000 images:400 kernels:1000 members:1000; do
+  compare "${job%:*}" "${job#*:}" --kernels List
 done
+compare bundles 1000 --gpus "List the GPUs of"
 rm input

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The cost of importing the Python package, and of a launch through it.
+# Usage: python.sh BUILD_DIR, in a folder of its own.
+set -euo pipefail
+shopt -s inherit_errexit
+here=$(dirname "$(readlink -f "$0")")
+# shellcheck source=bench/lib.sh
+source "$here/lib.sh"
+export PYTHONPATH=$1/python HSA_XNACK=0
+python=$1/python/python
+kernels=$1/conformance/data/kernels.offload
+
+ours=$(milliseconds 100 "$python -c 'import gpubin'")
+floor=$(milliseconds 100 "$python -c pass")
+row "Import the Python package" "$ours ms" "$floor ms (Python alone)" "$(calculate %.1f "$ours - $floor") ms added" "under 20 ms"
+
+launch() { # TITLE DEVICE KIND COMMAND...
+  ours=$(for _ in 1 2 3 4 5; do "${@:4}" "$python" "$here/launch.py" "$kernels" "$2" "$3"; done | median)
+  floor=$(for _ in 1 2 3 4 5; do "${@:4}" bench_launch "$kernels" "$2"; done | median)
+  row "$1" "$ours µs" "$floor µs (C++)" "$(calculate %.2f "$ours - $floor") µs added" "under 3 µs"
+}
+launch "Launch and wait from Python, on two Buffers †" amdgpu buffers "$1/tests/on-amd" gfx908:sramecc+
+launch "The same on the host, on two PyTorch tensors" host tensors taskset --cpu-list 0
