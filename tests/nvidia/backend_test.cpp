@@ -111,6 +111,15 @@ TEST(CudaBackend, APartialFileRunsWhatItCanAndSaysWhichTargetsHaveTheRest) {
               AllOf(HasSubstr("is in bundle 1, which will not run on sm_75"), HasSubstr("sm_80")));
 }
 
+TEST(CudaBackend, AnImageWithoutKernelsDoesNotHideThoseOfTheOtherTargets) {
+  const Program program(
+      open_bytes(sample("nvidia/first-75-80.fatbin") + sample("nvidia/second-80-empty-86.fatbin")),
+      start_gpu("75"));
+  EXPECT_THAT(FAILURE(INCOMPATIBLE, program.kernel("idle")),
+              HasSubstr("is in bundle 1, which will not run on sm_75"));
+  FAILURE(NOT_FOUND, program.kernel("nowhere"));
+}
+
 TEST(CudaBackend, TheWrongGpuAndDamageAreDifferentErrorsAndNeitherReachesTheDriver) {
   const gpubin::Device ampere = start_gpu("86,90");
   const std::string cubin = sample("nvidia/first-86.cubin");

@@ -11,6 +11,7 @@ nvcc -ptx -arch=compute_75 "$sources/second.cu" -o second-75.ptx
 for sm in 80 90a; do sed "s/^\.target .*/.target sm_$sm/" first-75.ptx >"first-$sm.ptx"; done
 for sm in 75 80 86 90 90a 100 100a 100f 120; do ptxas "-arch=sm_$sm" first-75.ptx -o "first-$sm.cubin"; done
 ptxas -arch=sm_80 second-75.ptx -o second-80.cubin
+nvcc -cubin -arch=sm_86 -x cu /dev/null -o empty-86.cubin
 ptxas -arch=sm_90 -c first-75.ptx -o relocatable.cubin
 
 fatbin() { # OUTPUT [FLAG | SOURCE-SM.cubin | SOURCE-SM.ptx]...
@@ -33,6 +34,7 @@ fatbin suffixes first-100.cubin first-100f.cubin first-100a.cubin first-90a.ptx
 fatbin only-ptx first-75.ptx first-80.ptx
 fatbin first-75-80 first-75.cubin first-80.cubin
 fatbin second-80 second-80.cubin
+fatbin second-80-empty-86 second-80.cubin empty-86.cubin
 fatbin only-86 --compress=false first-86.cubin
 
 # Host files.

@@ -5,6 +5,25 @@
 #include "support/text.h"
 
 namespace gpubin::internal {
+namespace {
+
+// A bundle's images come from one source, so the smallest speaks for all, and is the quickest to
+// read. An image without kernels does not: the source may leave them all out for some GPUs.
+Names typical_names(const File& file, size_t bundle, Unpacker& unpacker) {
+  std::vector<const Entry*> entries;
+  for (const Entry& entry : file.bundles()[bundle].entries) entries.push_back(&entry);
+  std::ranges::sort(entries, {}, [](const Entry* entry) {
+    return std::pair(entry->label.kind == ImageKind::LtoIr, entry->size);
+  });
+  Names typical;
+  for (const Entry* entry : entries) {
+    if (Result<Names> names = file.read_names(*entry, unpacker)) typical = *std::move(names);
+    if (!typical.kernels.empty()) break;
+  }
+  return typical;
+}
+
+}  // namespace
 
 Result<std::shared_ptr<Program>> Program::create(std::shared_ptr<const File> file, Device& device,
                                                  const Platform& platform) {
@@ -92,23 +111,15 @@ Failure Program::missing(Symbol symbol, const std::string& name, Unpacker& unpac
   const auto is_the_kernel = [&](const std::string& kernel) {
     return kernel == name || demangled.fits(kernel);
   };
-  const auto defines = [&](const Entry& entry) {
-    const Result<Names> names = file_->read_names(entry, unpacker);
-    if (!names) return false;
+  const auto defines = [&](const Names& names) {
     return symbol == Symbol::Kernel
-               ? std::ranges::any_of(names->kernels, is_the_kernel)
-               : std::ranges::count(names->variables, name, &VariableInfo::name) > 0;
+               ? std::ranges::any_of(names.kernels, is_the_kernel)
+               : std::ranges::count(names.variables, name, &VariableInfo::name) > 0;
   };
   for (size_t bundle = 0; bundle < slots_.size(); ++bundle) {
     const Choice& choice = choice_for(bundle, unpacker);
-    if (choice.runnable > 0 || choice.error) continue;
-    // A bundle's images come from one source, so the smallest speaks for all, and is the quickest.
-    const std::vector<Entry>& entries = file_->bundles()[bundle].entries;
-    if (entries.empty() || !defines(*std::ranges::min_element(entries, {}, [](const Entry& entry) {
-          return std::pair(entry.label.kind == ImageKind::LtoIr, entry.size);
-        }))) {
+    if (choice.runnable > 0 || choice.error || !defines(typical_names(*file_, bundle, unpacker)))
       continue;
-    }
     return fail(GPUBIN_ERROR_INCOMPATIBLE, "{}: {} is in bundle {}, which will not run on {}{}",
                 printable(file_->name()), what, bundle, device_.target(),
                 explain_refusal(*file_, bundle, platform_));
