@@ -7,16 +7,12 @@
 namespace gpubin::inspect {
 namespace {
 
-KernelNames matching(const KernelNames& names, const std::string& wanted) {
-  KernelNames whole;
-  KernelNames partial;
-  for (const auto& [name, demangled] : names) {
-    if (demangled.starts_with(wanted + "(")) whole.emplace(name, demangled);
-    if (name.find(wanted) != std::string::npos || demangled.find(wanted) != std::string::npos) {
-      partial.emplace(name, demangled);
-    }
-  }
-  return whole.empty() ? partial : whole;
+KernelNames matching(KernelNames names, const std::string& part) {
+  std::erase_if(names, [&](const auto& kernel) {
+    const auto& [name, demangled] = kernel;
+    return name.find(part) == std::string::npos && demangled.find(part) == std::string::npos;
+  });
+  return names;
 }
 
 std::string list_first_few(const KernelNames& names) {
@@ -56,11 +52,11 @@ KernelNames kernel_names(const File& file, const Selection& selection, bool runn
 FoundKernel find_kernel(const File& file, Device device, const SelectOptions& options,
                         const std::string& wanted, std::optional<size_t> bundle) {
   const Program program(file, device, options);
-  const auto exactly = [&](const std::string& name) {
+  const auto load = [&](const std::string& name) {
     return FoundKernel{bundle ? program.module(*bundle).kernel(name) : program.kernel(name), name};
   };
   try {
-    return exactly(wanted);
+    return load(wanted);
   } catch (const Error& error) {
     if (error.status() != GPUBIN_ERROR_NOT_FOUND) throw;
   }
@@ -70,7 +66,7 @@ FoundKernel find_kernel(const File& file, Device device, const SelectOptions& op
   KernelNames matches = matching(runnable, wanted);
   // A kernel that cannot run here is still looked for, so that the error can say why.
   if (matches.empty()) matches = matching(kernel_names(file, selection, false, bundle), wanted);
-  if (matches.size() == 1) return exactly(matches.begin()->first);
+  if (matches.size() == 1) return load(matches.begin()->first);
 
   const std::string name = printable(file.info().name);
   if (matches.empty()) {

@@ -21,8 +21,8 @@ struct FoundKernel {
   std::string name;
 };
 
-// Loads the kernel. It tries `wanted` as an exact name, then as a function's name in the source,
-// and then as part of a mangled or demangled name. Throws if several kernels match, or none does.
+// Loads the kernel. If libgpubin knows no kernel by the name `wanted`, it is tried as part of a
+// mangled or demangled name. Throws if several kernels match, or none does.
 FoundKernel find_kernel(const File& file, Device device, const SelectOptions& options,
                         const std::string& wanted, std::optional<size_t> bundle);
 

@@ -55,6 +55,14 @@ FileOptions with_scan(FileOptions reading) {
 
 }  // namespace
 
+File open_scanning_if_needed(const OpenRequest& request,
+                             const std::function<File(const FileOptions&)>& open) {
+  File file = open(request.reading);
+  if (!request.reading.scan && request.needs_scanning && request.needs_scanning(file))
+    return open(with_scan(request.reading));
+  return file;
+}
+
 FileOrPackage open_file_or_package(const OpenRequest& request,
                                    const std::function<File(const FileOptions&)>& open,
                                    const std::function<std::string_view()>& bytes) {
@@ -65,9 +73,7 @@ FileOrPackage open_file_or_package(const OpenRequest& request,
       return {std::nullopt, kind};
   }
   try {
-    File file = open(reading);
-    if (!reading.scan && request.needs_scanning && request.needs_scanning(file))
-      file = open(with_scan(reading));
+    File file = open_scanning_if_needed(request, open);
     const PackageKind kind = has_sound_bundle(file) ? PackageKind::None : package_kind(bytes());
     if (kind == PackageKind::None) return {std::move(file)};
     return {std::nullopt, kind};

@@ -21,6 +21,10 @@ struct OpenRequest {
   const std::function<bool(const File&)>& needs_scanning;  // As in FileVisitor.
 };
 
+// Opens a file through `open`, and once more with a scan if the file turns out to need one.
+File open_scanning_if_needed(const OpenRequest& request,
+                             const std::function<File(const FileOptions&)>& open);
+
 // libgpubin is asked first, through `open`, and `bytes` is called only if it finds no GPU code.
 // That way a file that holds GPU code never pays for loading libarchive. Throws the error of `open`
 // if the bytes are no package either.

@@ -1,10 +1,8 @@
 #include "inspect/inputs/page_trimmer.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "loader/binary/mapping.h"
 #include "tools/own_mappings.h"
 
 namespace gpubin::inspect {
@@ -14,7 +12,6 @@ constexpr uint64_t kLeastTrimStep = 8 << 20;
 
 }  // namespace
 
-// Other memory would lose its contents.
 PageTrimmer::PageTrimmer(std::string_view bytes) {
   if (bytes.size() > kLeastTrimStep && !internal::OwnMapping(&bytes.front()).path().empty())
     mapped_ = bytes;
@@ -26,9 +23,7 @@ void PageTrimmer::on_position(uint64_t position) {
   const uint64_t moved = std::max(position, trimmed_at_) - std::min(position, trimmed_at_);
   if (mapped_.empty() || moved < std::max(kLeastTrimStep, mapped_.size() / 256)) return;
   trimmed_at_ = position;
-  const size_t into_page =
-      reinterpret_cast<uintptr_t>(mapped_.data()) % static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  madvise(const_cast<char*>(mapped_.data()) - into_page, into_page + mapped_.size(), MADV_DONTNEED);
+  internal::release_mapped_pages(mapped_);
 }
 
 }  // namespace gpubin::inspect

@@ -94,7 +94,7 @@ class Process {
     }
     std::string text;
     try {
-      text = read_file(path, kMaxMapsSize);
+      text = read_file(path, kMaxMapsSize).bytes.text();
     } catch (const Error& error) {
       throw failure(fmt::format("{}: {}", path, error.what()));
     }

@@ -2,10 +2,12 @@
 
 #include <string>
 
+#include "support/bytes.h"
+
 namespace gpubin::inspect {
 
 // Reads a file or a pipe to its end; "-" is standard input. The message of an error does not name
 // the path, so that the caller can say what the file was for.
-std::string read_file(const std::string& path, size_t max_bytes);
+internal::Blob read_file(const std::string& path, size_t max_bytes);
 
 }  // namespace gpubin::inspect

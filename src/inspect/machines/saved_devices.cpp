@@ -117,7 +117,8 @@ std::vector<SavedNode> read_nodes(const std::string& text) {
 
 std::vector<SavedNode> read_saved_devices(const std::string& path) {
   try {
-    const std::string text = read_file(path, kMaxBytes);
+    const internal::Blob file = read_file(path, kMaxBytes);
+    const std::string_view text = file.bytes.text();
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
       throw invalid_argument("it is UTF-16; save it as UTF-8");
     return read_nodes(without_line_prefixes(text));

@@ -2,6 +2,7 @@
 
 #include "inspect/contents/known_libraries.h"
 #include "inspect/errors.h"
+#include "inspect/inputs/file_or_package.h"
 #include "inspect/inputs/open_input.h"
 #include "inspect/inputs/package_kind.h"
 #include "inspect/prune/host_proof.h"
@@ -145,12 +146,12 @@ std::optional<File> FilePruner::open(const SourceFile& source) {
   reading.name = source.name.c_str();
   std::optional<Error> failure;
   try {
-    const auto open_source = [&] {
-      return source.is_on_disk ? File::open(source.name, reading)
-                               : File::borrow(source.bytes.data(), source.bytes.size(), reading);
+    const auto open_source = [&](const FileOptions& options) {
+      return source.is_on_disk ? File::open(source.name, options)
+                               : File::borrow(source.bytes.data(), source.bytes.size(), options);
     };
-    File file = open_source();
-    if (needs_scanning(file) && !std::exchange(reading.scan, true)) file = open_source();
+    File file =
+        open_scanning_if_needed({reading, source.origin.named, needs_scanning}, open_source);
     if (file.info().bundle_count > 0) return file;
   } catch (const Error& error) {
     failure = error;

@@ -53,7 +53,8 @@ Array from_npy(const ElementType* type, std::string_view contents) {
 Array read_source(const ElementType* type, std::string_view source) {
   const std::optional<std::string> path = file_named_by(source);
   const bool raw = source.starts_with("raw@");
-  const std::string contents = path ? read_file(*path, kMaxArrayBytes) : "";
+  const internal::Blob file = path ? read_file(*path, kMaxArrayBytes) : internal::Blob{};
+  const std::string_view contents = file.bytes.text();
   if (is_npz(contents))
     throw invalid_argument("the file is an .npz archive; unzip it, and give one of its arrays");
   if (is_npy(contents) && !raw) return from_npy(type, contents);

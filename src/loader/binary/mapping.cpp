@@ -70,12 +70,18 @@ Blob blob_of(std::unique_ptr<llvm::MemoryBuffer> buffer) {
   return {bytes, std::move(buffer)};
 }
 
+// LLVM's own dontNeedIfMmap() does nothing under glibc.
+void release_mapped_pages(std::string_view mapped) {
+  const size_t into_page =
+      reinterpret_cast<uintptr_t>(mapped.data()) % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  madvise(const_cast<char*>(mapped.data()) - into_page, into_page + mapped.size(), MADV_DONTNEED);
+}
+
 void release_pages(const Blob& file) {
   if (!std::get_deleter<std::default_delete<llvm::MemoryBuffer>>(file.owner)) return;
   const auto& buffer = *static_cast<const llvm::MemoryBuffer*>(file.owner.get());
-  // LLVM's own dontNeedIfMmap() does nothing under glibc.
   if (buffer.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
-    madvise(const_cast<char*>(buffer.getBufferStart()), buffer.getBufferSize(), MADV_DONTNEED);
+    release_mapped_pages(buffer.getBuffer());
 }
 
 }  // namespace gpubin::internal

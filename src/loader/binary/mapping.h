@@ -36,8 +36,11 @@ Result<Blob> map_file(const Descriptor& file, uint64_t max_pipe_size);
 // This refuses a pipe, which would keep the caller waiting.
 Result<Blob> map_file(const std::string& path);
 
-// If map_file() mapped these bytes, takes their pages out of the process. The bytes stay valid: the
-// system's cache keeps the pages, and maps each again when it is next read.
+// Takes the pages of a read-only mapping of a file out of the process. The bytes stay valid: the
+// system's cache keeps the pages, and maps each again when it is next read. Any other memory would
+// lose its contents.
+void release_mapped_pages(std::string_view mapped);
+// Does so if map_file() mapped these bytes.
 void release_pages(const Blob& file);
 
 }  // namespace gpubin::internal
