@@ -37,7 +37,7 @@ Ending fail_call(int number, const std::string& backend, const std::string& shim
   std::cout << number << ": " << (failed ? failed : "") << ": " << message << '\n' << std::flush;
   *static_cast<int*>(dlsym(shim, "shim_calls_until_fault")) = -1;
 
-  // If the device opened, it must still work, and then hold only what it keeps for its copies. What
+  // If the device opened, it must still work, and then hold only what it keeps to use again. What
   // a launch in flight holds is freed by the next allocation after it has ended.
   const bool opened = gpubin::devices().size() > 1;
   if (opened) use_everything(backend);
@@ -82,8 +82,20 @@ TEST(Faults, InTheCudaDriverAreNamedAndLeakNothing) {
 #ifdef REAL_ROCR
 TEST(Faults, InRocrAreNamedAndLeakNothing) {
   set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906"}, {"HSA_XNACK", "0"}, {"SHIM_LIBRARY", REAL_ROCR}});
-  std::map<int, int> endings = count_endings("amdgpu", "libhsa-runtime64.so.1", /*kept=*/2);
+  std::map<int, int> endings = count_endings("amdgpu", "libhsa-runtime64.so.1", /*kept=*/3);
   EXPECT_GT(endings[Reported], 30);
+}
+
+TEST(Faults, InCreatingAnAmdQueueAreNotMetWhileADroppedOneIsSpare) {
+  set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906"}, {"HSA_XNACK", "0"}, {"SHIM_LIBRARY", REAL_ROCR}});
+  void* shim =
+      dlopen((std::string(paths::kDoubles) + "/shims/libhsa-runtime64.so.1").c_str(), RTLD_NOW);
+  use_everything("amdgpu");
+  *static_cast<const char**>(dlsym(shim, "shim_call_to_fail_once")) = "hsa_queue_create";
+  use_everything("amdgpu");
+  const auto device = gpubin::Device::find("amdgpu");
+  const gpubin::Queue spare(device);
+  EXPECT_THAT(FAILURE(RUNTIME, gpubin::Queue{device}), HasSubstr("hsa_queue_create gave"));
 }
 
 TEST(Faults, InOpeningOneAmdGpuDoNotHideTheOther) {

@@ -30,6 +30,7 @@ class FaultMonitor {
   // It must then last as long as the process, since ROCr cannot be made to forget a handler.
   Result<> listen(hsa_agent_t gpu);
 
+  bool is_lost() const { return is_lost_; }
   // Fails, with the cause, once the GPU is lost.
   Result<> health() const { return is_lost_ ? describe_fault() : Result<>(); }
 

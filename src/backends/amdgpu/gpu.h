@@ -3,6 +3,7 @@
 
 #include "backends/amdgpu/cooperative.h"
 #include "backends/amdgpu/heap.h"
+#include "backends/amdgpu/ring_pool.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 
@@ -18,6 +19,7 @@ struct Gpu {
   Agent agent;
   Copier copier{agent};
   Heap heap{agent, copier};
+  RingPool rings{agent};
   CooperativeQueue cooperative{agent, copier};
   std::atomic<uint32_t> stack_bytes = kDefaultStackBytes;
   std::atomic<const gpubin_backend_output*> output = nullptr;

@@ -14,9 +14,13 @@ constexpr size_t kPageSize = 4096;
 
 class AmdQueue final : public Queue {
  public:
-  explicit AmdQueue(Gpu& owner) : gpu(owner) {}
+  AmdQueue(Gpu& owner, std::unique_ptr<Ring> taken) : gpu(owner), ring_(std::move(taken)) {}
+  // The loader destroys a queue only once it has ended or failed.
+  ~AmdQueue() override {
+    if (!has_failed() && !gpu.agent.faults.is_lost()) gpu.rings.give_back(std::move(ring_));
+  }
 
-  Result<> open() { return ring.open(); }
+  bool has_failed() const { return ring.has_stopped() || steps.has_failed(); }
   Result<std::unique_ptr<Event>> create_event() override;
 
   // Each is made for the first kernel that needs it.
@@ -36,9 +40,10 @@ class AmdQueue final : public Queue {
   // These come before the ring, so that they outlast its waves.
   std::unique_ptr<HostcallServer> hostcall_;
   std::unique_ptr<PrintBuffer> print_buffer_;
+  std::unique_ptr<Ring> ring_;
 
  public:
-  Ring ring{gpu.agent};
+  Ring& ring = *ring_;
   HostSteps steps{gpu.agent.host, ring};
 };
 
@@ -145,8 +150,7 @@ class AmdEvent final : public Event, Work {
 
  private:
   bool is_in_flight() const override {
-    return (is_starting_ || done_.is_pending()) && !queue_.ring.has_stopped() &&
-           !queue_.steps.has_failed();
+    return (is_starting_ || done_.is_pending()) && !queue_.has_failed();
   }
 
   // It counts as in flight from the start. That costs least here, before the stores to memory that
@@ -242,6 +246,8 @@ Result<std::unique_ptr<Event>> AmdQueue::create_event() { return make<AmdEvent>(
 
 }  // namespace
 
-Result<std::unique_ptr<Queue>> create_queue(Gpu& gpu) { return make<AmdQueue>(gpu); }
+Result<std::unique_ptr<Queue>> create_queue(Gpu& gpu) {
+  return std::make_unique<AmdQueue>(gpu, TRY(gpu.rings.take()));
+}
 
 }  // namespace gpubin::internal::plugin::amdgpu
