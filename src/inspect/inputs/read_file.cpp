@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include "inspect/errors.h"
 #include "loader/binary/mapping.h"
@@ -18,7 +19,7 @@ internal::Blob read_file(const std::string& path, size_t max_bytes) {
   struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0)
     throw invalid_argument("{}", std::generic_category().message(errno));
-  if (static_cast<size_t>(status.st_size) > max_bytes)
+  if (std::cmp_greater(status.st_size, max_bytes))
     throw invalid_argument("the file is over {} bytes", max_bytes);
   internal::Result<internal::Blob> contents = internal::read_to_end(fileno(file.get()), max_bytes);
   if (!contents) throw invalid_argument("{}", contents.error().message);
