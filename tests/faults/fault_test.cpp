@@ -80,6 +80,13 @@ TEST(Faults, InTheCudaDriverAreNamedAndLeakNothing) {
 #endif
 
 #ifdef REAL_ROCR
+// Loads the shim, which takes the place of ROCr only if the backend has not started yet.
+const char*& rocr_call_to_fail_once() {
+  void* shim =
+      dlopen((std::string(paths::kDoubles) + "/shims/libhsa-runtime64.so.1").c_str(), RTLD_NOW);
+  return *static_cast<const char**>(dlsym(shim, "shim_call_to_fail_once"));
+}
+
 TEST(Faults, InRocrAreNamedAndLeakNothing) {
   set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906"}, {"HSA_XNACK", "0"}, {"SHIM_LIBRARY", REAL_ROCR}});
   std::map<int, int> endings = count_endings("amdgpu", "libhsa-runtime64.so.1", /*kept=*/3);
@@ -88,10 +95,9 @@ TEST(Faults, InRocrAreNamedAndLeakNothing) {
 
 TEST(Faults, InCreatingAnAmdQueueAreNotMetWhileADroppedOneIsSpare) {
   set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906"}, {"HSA_XNACK", "0"}, {"SHIM_LIBRARY", REAL_ROCR}});
-  void* shim =
-      dlopen((std::string(paths::kDoubles) + "/shims/libhsa-runtime64.so.1").c_str(), RTLD_NOW);
+  const char*& call_to_fail = rocr_call_to_fail_once();
   use_everything("amdgpu");
-  *static_cast<const char**>(dlsym(shim, "shim_call_to_fail_once")) = "hsa_queue_create";
+  call_to_fail = "hsa_queue_create";
   use_everything("amdgpu");
   const auto device = gpubin::Device::find("amdgpu");
   const gpubin::Queue spare(device);
@@ -100,9 +106,7 @@ TEST(Faults, InCreatingAnAmdQueueAreNotMetWhileADroppedOneIsSpare) {
 
 TEST(Faults, InOpeningOneAmdGpuDoNotHideTheOther) {
   set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906,gfx1030"}, {"SHIM_LIBRARY", REAL_ROCR}});
-  void* shim =
-      dlopen((std::string(paths::kDoubles) + "/shims/libhsa-runtime64.so.1").c_str(), RTLD_NOW);
-  *static_cast<const char**>(dlsym(shim, "shim_call_to_fail_once")) = "hsa_agent_iterate_isas";
+  rocr_call_to_fail_once() = "hsa_agent_iterate_isas";
   EXPECT_STREQ(gpubin::Device::find("amdgpu").info().target, "gfx1030");
   EXPECT_THAT(gpubin::backends().front().reason,
               HasSubstr("GPU 0 cannot be opened: hsa_agent_iterate_isas gave"));
