@@ -111,7 +111,7 @@ Json to_json(const std::vector<Device>& list) {
 
 Exit devices(const DevicesOptions& options) {
   if (options.json) {
-    // srun interleaves the lines of many nodes, so a document must be a single line.
+    // The lines of many nodes may be interleaved in one file, so a document is a single line.
     print_json(to_json(gpubin::devices()), /*one_line=*/!is_terminal(stdout));
   } else {
     print_text(gpubin::devices());

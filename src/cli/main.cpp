@@ -100,7 +100,7 @@ void define(CLI::App& command, DevicesOptions& options) {
   command.footer(R"(Examples:
   gpubin devices
   gpubin devices --json | jq -r '.devices[].target'
-  srun --nodes 64 gpubin devices --json >cluster.json)");
+  srun --label --nodes 64 gpubin devices --json >cluster.json)");
 }
 
 template <class T>

@@ -83,7 +83,7 @@ void add_error(Json& item, const Error& error) {
   item["status"] = report::error_code(error.status());
 }
 
-// It is one line, like the result of `devices`, since srun interleaves the lines of many nodes.
+// It is one line, like the result of `devices`, since many nodes may write to one file.
 std::string failure_json(const Error& error) {
   const Json details = {{"code", report::error_code(error.status())}, {"message", error.what()}};
   return json_text({{"error", details}}, /*one_line=*/true) + "\n";

@@ -50,6 +50,7 @@ add_library(gpubin_inspect STATIC
   machines/kfd_topology.cpp
   machines/present_gpus.cpp
   machines/saved_devices.cpp
+  machines/srun_output.cpp
   machines/target_list.cpp
   prune/code_references.cpp
   prune/container.cpp

@@ -110,11 +110,36 @@ TEST(SavedDevices, EqualNodesAreFoldedHoweverTheyWereGathered) {
   EXPECT_EQ(check_against(nodes[0] + nodes[2]).status, 0);
 }
 
+std::string srun_output(const std::string& kind) {
+  return read_file(std::string(paths::kTables) + "/srun-" + kind + ".txt");
+}
+
+TEST(SavedDevices, LinesThatSrunCutAreJoinedByTheirLabels) {
+  const std::string saved = srun_output("labelled");
+  const Outcome checked = check_against(saved);
+  EXPECT_THAT(checked.out, AllOf(HasSubstr("2 nodes with sm_80/13.0: n1 and n3\n"),
+                                 HasSubstr("1 node with sm_75/13.0: n2\n")));
+  EXPECT_EQ(check_against(std::regex_replace(saved, std::regex("\n"), "\r\n")).out, checked.out);
+}
+
+TEST(SavedDevices, ALabelledLineMayBeCutAtAnyByte) {
+  const std::string whole = node("rack 1: a", "gfx1030");
+  const Outcome expected = check_against(whole);
+  ASSERT_EQ(expected.status, 0);
+  for (size_t cut = 1; cut < whole.size(); ++cut) {
+    const std::string first_piece = std::string(1024 - cut, ' ') + whole.substr(0, cut);
+    EXPECT_EQ(check_against("7: " + first_piece + "\n7: " + whole.substr(cut)).out, expected.out)
+        << cut;
+  }
+}
+
 TEST(SavedDevices, ABadFileIsNamedWithItsLineAndCause) {
   const std::string good = node("a", "gfx1030");
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {good + "srun: error", "line 2"},
            {good + good.substr(0, 70), "line 2"},
+           {good + srun_output("unlabelled"), "line 2 mixes the output of several nodes"},
+           {good + srun_output("labelled").substr(0, 1028), "parse error"},
            {"{}", "not what gpubin devices --json prints"},
            {"", "empty"},
            {R"({"format_version": 2, "devices": []})", "format version 2"},

@@ -5,6 +5,7 @@
 
 #include "inspect/errors.h"
 #include "inspect/inputs/read_file.h"
+#include "inspect/machines/srun_output.h"
 
 namespace gpubin::inspect {
 namespace {
@@ -13,22 +14,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr size_t kMaxBytes = 256 << 20;
 constexpr int kMaxDepth = 16;
-
-// Removes what may come before the JSON on a line: a byte order mark and srun's task number.
-std::string without_line_prefixes(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    internal::consume(line, internal::kByteOrderMark);
-    const size_t colon = line.find_first_not_of(" 0123456789");
-    if (colon != std::string_view::npos && colon > 0 && line[colon] == ':' &&
-        line[colon - 1] != ' ')
-      line.remove_prefix(colon + 1);
-    result.append(line).push_back('\n');
-  }
-  return result;
-}
 
 // The parser copes with any depth, but copying a deep value would overflow the stack. Brackets
 // inside strings are counted too, which is harmless because no real name or reason has many.
@@ -113,6 +98,17 @@ std::vector<SavedNode> read_nodes(const std::string& text) {
   return nodes;
 }
 
+std::vector<SavedNode> read_gathered_nodes(std::string_view text) {
+  try {
+    return read_nodes(without_srun_labels(text));
+  } catch (const Error&) {
+    const std::optional<size_t> line = line_mixed_by_srun(text, R"({"format_version")");
+    if (!line) throw;
+    throw invalid_argument(
+        "line {} mixes the output of several nodes; save it again with srun --label", *line);
+  }
+}
+
 }  // namespace
 
 std::vector<SavedNode> read_saved_devices(const std::string& path) {
@@ -121,7 +117,7 @@ std::vector<SavedNode> read_saved_devices(const std::string& path) {
     const std::string_view text = file.bytes.text();
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
       throw invalid_argument("it is UTF-16; save it as UTF-8");
-    return read_nodes(without_line_prefixes(text));
+    return read_gathered_nodes(text);
   } catch (const Error& error) {
     throw invalid_argument("{}: {}", printable(path), error.what());
   }

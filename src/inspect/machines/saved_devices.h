@@ -27,8 +27,8 @@ struct SavedNode {
   std::vector<std::string> environment{};  // The settings that affected its backends.
 };
 
-// The nodes' documents may follow one another or be in an array. Each line may start with the task
-// number that `srun -l` adds.
+// The nodes' documents may follow one another or be in an array. They may have been labelled and
+// cut into pieces by `srun --label`.
 std::vector<SavedNode> read_saved_devices(const std::string& path);
 
 }  // namespace gpubin::inspect
