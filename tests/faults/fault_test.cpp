@@ -24,8 +24,12 @@ void use_everything(const std::string& backend) {
   values.read();
 }
 
-Ending fail_call(int number, const std::string& backend, const std::string& shim_path, int kept) {
-  void* shim = dlopen(shim_path.c_str(), RTLD_NOW);
+// A shim takes the place of the real library only if the backend has not started yet.
+void* load_shim(const std::string& name) {
+  return dlopen((std::string(paths::kDoubles) + "/shims/" + name).c_str(), RTLD_NOW);
+}
+
+Ending fail_call(int number, const std::string& backend, void* shim, int kept) {
   *static_cast<int*>(dlsym(shim, "shim_calls_until_fault")) = number;
   std::string message;
   try {
@@ -58,8 +62,7 @@ std::map<int, int> count_endings(const std::string& backend, const std::string& 
   std::map<int, int> endings;
   for (int number = 0; endings[NoFaultLeft] == 0 && number < 400; ++number) {
     const pid_t child = fork();
-    if (child == 0)
-      _exit(fail_call(number, backend, std::string(paths::kDoubles) + "/shims/" + shim, kept));
+    if (child == 0) _exit(fail_call(number, backend, load_shim(shim), kept));
     int status = 0;
     waitpid(child, &status, 0);
     const int ending = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -80,10 +83,8 @@ TEST(Faults, InTheCudaDriverAreNamedAndLeakNothing) {
 #endif
 
 #ifdef REAL_ROCR
-// Loads the shim, which takes the place of ROCr only if the backend has not started yet.
 const char*& rocr_call_to_fail_once() {
-  void* shim =
-      dlopen((std::string(paths::kDoubles) + "/shims/libhsa-runtime64.so.1").c_str(), RTLD_NOW);
+  void* shim = load_shim("libhsa-runtime64.so.1");
   return *static_cast<const char**>(dlsym(shim, "shim_call_to_fail_once"));
 }
 
