@@ -1,3 +1,6 @@
+include_directories(..)
+add_compile_definitions(SHIM_FOLDER="${DOUBLES_DIR}/shims")
+
 if(HAVE_CUDA OR TARGET kfd_double)
   gpubin_add_tests(fault_tests fault_test.cpp)
   target_link_libraries(fault_tests PRIVATE ${CMAKE_DL_LIBS})
@@ -12,6 +15,7 @@ if(HAVE_CUDA)
 endif()
 
 if(TARGET kfd_double)
+  target_sources(fault_tests PRIVATE rocr_calls_test.cpp)
   target_link_libraries(fault_tests PRIVATE kfd_double)
   gpubin_add_double(rocr_shim hsa-runtime64 shims shim.cpp)
   target_link_libraries(rocr_shim PRIVATE gpubin_support ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "faults/shim.h"
 #include "support/process.h"
 
 namespace test {
@@ -22,11 +23,6 @@ void use_everything(const std::string& backend) {
       .launch(program.kernel("reverse_in_shared"), {.shared_bytes = 60'000}, 2U, values)
       .wait();
   values.read();
-}
-
-// A shim takes the place of the real library only if the backend has not started yet.
-void* load_shim(const std::string& name) {
-  return dlopen((std::string(paths::kDoubles) + "/shims/" + name).c_str(), RTLD_NOW);
 }
 
 Ending fail_call(int number, const std::string& backend, void* shim, int kept) {

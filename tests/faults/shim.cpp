@@ -1,12 +1,16 @@
 // Takes the place of a vendor's library, and passes each call that a backend makes on to the real
 // one (SHIM_LIBRARY), but for the one that it is told to fail. It counts what is created and not
-// destroyed.
+// destroyed. A test may also stand between the two, to watch or change calls.
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <tuple>
+
+#include "faults/shim.h"
 
 #ifdef SHIM_CUDA
 #include "backends/cuda/driver.h"
@@ -26,6 +30,7 @@ int shim_calls_until_fault = -1;
 const char* shim_call_to_fail_once = "";
 const char* shim_failed_call = nullptr;
 int shim_live_objects = 0;
+test::Interceptor* shim_interceptor = nullptr;
 }
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -40,8 +45,13 @@ bool has_any(std::string_view name, std::initializer_list<std::string_view> part
 template <class... Words>
 uintptr_t pass_on(const char* name, Words... words) {
   static void* const real = dlopen(std::getenv("SHIM_LIBRARY"), RTLD_NOW);
+  std::array arguments = {words...};
+  const auto call_directly = [&] {
+    return std::apply(reinterpret_cast<uintptr_t (*)(Words...)>(dlsym(real, name)), arguments);
+  };
   const auto call_real = [&] {
-    return reinterpret_cast<uintptr_t (*)(Words...)>(dlsym(real, name))(words...);
+    return shim_interceptor ? (*shim_interceptor)({name, arguments, call_directly})
+                            : call_directly();
   };
   const bool releases =
       has_any(name, {"Destroy", "Free", "Unload", "Pop", "_destroy", "pool_free"});

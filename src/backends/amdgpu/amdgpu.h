@@ -16,6 +16,7 @@ namespace gpubin::internal::plugin::amdgpu {
 struct Host {
   hsa_agent_t handle{};
   hsa_amd_memory_pool_t kernargs{};  // For argument blocks.
+  uint32_t kernarg_flags = 0;        // What to ask that pool for.
   hsa_amd_memory_pool_t memory{};    // For data on its way to or from a GPU.
   uint64_t ticks_per_second = 0;     // Of the clock that a wait on a signal counts by.
 };
@@ -66,7 +67,8 @@ struct FreeToPool {
 using PoolMemory = std::unique_ptr<char, FreeToPool>;
 
 // Memory from `pool` that the GPU may reach.
-Result<PoolMemory> allocate_for(const Agent& agent, hsa_amd_memory_pool_t pool, size_t size);
+Result<PoolMemory> allocate_for(const Agent& agent, hsa_amd_memory_pool_t pool, size_t size,
+                                uint32_t flags = 0);
 
 Result<std::unique_ptr<Module>> load_module(const Agent& agent, const gpubin_backend_image& image);
 

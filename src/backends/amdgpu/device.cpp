@@ -219,6 +219,18 @@ class AmdDevice final : public Device {
   std::forward_list<gpubin_backend_output> outputs_;
 };
 
+// The command processor of newer GPUs fetches a kernel's arguments as it fetches code. Up to ROCm
+// 6.3 all memory is executable. Later it must be asked for, with a flag that old releases reject.
+Result<uint32_t> flags_for_kernargs(hsa_amd_memory_pool_t pool) {
+  constexpr uint32_t kExecutable = 1U << 2;  // HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG
+  void* memory = nullptr;
+  const hsa_status_t status = rocr().hsa_amd_memory_pool_allocate(pool, 1, kExecutable, &memory);
+  if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT) return 0;
+  TRY(rocr().check(status, "hsa_amd_memory_pool_allocate"));
+  TRY(HSA(hsa_amd_memory_pool_free, memory));
+  return kExecutable;
+}
+
 Result<Host> describe_host(hsa_agent_t cpu) {
   Host host{.handle = cpu};
   host.kernargs =
@@ -261,6 +273,7 @@ Result<Devices> find_devices() {
   if (visible.indices.empty())
     return fail(GPUBIN_ERROR_NO_DEVICE, "{} hides every GPU, as it does from HIP", visible.setting);
   TRY(check_not_inherited(TRY(host)));
+  host->kernarg_flags = TRY(flags_for_kernargs(host->kernargs));
   Devices devices;
   for (const size_t index : visible.indices)
     devices.add(fmt::format("GPU {}", index), make<AmdDevice>(gpus[index], *host));
@@ -288,9 +301,10 @@ Failure explain_failed_start(const Error& error) {
 
 }  // namespace
 
-Result<PoolMemory> allocate_for(const Agent& agent, hsa_amd_memory_pool_t pool, size_t size) {
+Result<PoolMemory> allocate_for(const Agent& agent, hsa_amd_memory_pool_t pool, size_t size,
+                                uint32_t flags) {
   void* address = nullptr;
-  TRY(HSA(hsa_amd_memory_pool_allocate, pool, size, 0, &address));
+  TRY(HSA(hsa_amd_memory_pool_allocate, pool, size, flags, &address));
   PoolMemory memory(static_cast<char*>(address));
   TRY(HSA(hsa_amd_agents_allow_access, 1, &agent.handle, nullptr, address));
   return memory;

@@ -215,7 +215,8 @@ class AmdEvent final : public Event, Work {
 
   Result<> reserve(size_t bytes) {
     if (bytes <= capacity_) return {};
-    kernargs_ = TRY(allocate_for(gpu_.agent, gpu_.agent.host.kernargs, bytes));
+    const Host& host = gpu_.agent.host;
+    kernargs_ = TRY(allocate_for(gpu_.agent, host.kernargs, bytes, host.kernarg_flags));
     capacity_ = bytes;
     return {};
   }
