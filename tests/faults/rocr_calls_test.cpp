@@ -1,6 +1,9 @@
 // What the amdgpu backend asks of ROCr, and in which order.
+#include <atomic>
 #include <bit>
 #include <map>
+#include <mutex>
+#include <thread>
 
 #include "amd/dispatch.h"
 #include "amd/machine.h"
@@ -40,6 +43,75 @@ TEST(RocrCalls, ArgumentsAreInExecutableMemoryWhereRocrTakesThatFlag) {
   EXPECT_TRUE(
       is_executable.at(dispatch_of(store_one, {.cooperative = true}, out).packet.kernarg_address));
   EXPECT_FALSE(is_executable.at(std::bit_cast<void*>(out.address())));
+}
+
+TEST(RocrCalls, AfterAFailedCopyTheRingStopsBeforeAnythingThatItsPacketsNameIsFreed) {
+  static std::atomic<bool> is_watching = false;
+  static std::mutex mutex;
+  static Strings calls;
+  const gpubin::Device device = start_gpu_behind([](const Call& call) -> uintptr_t {
+    if (!is_watching) return call.pass_on();
+    if (call.name == "hsa_amd_memory_async_copy") return HSA_STATUS_ERROR;
+    if (call.name.ends_with("_inactivate") || call.name.ends_with("_destroy") ||
+        call.name.ends_with("_free")) {
+      const std::scoped_lock lock(mutex);
+      calls.emplace_back(call.name);
+    }
+    return call.pass_on();
+  });
+  const Buffer<uint32_t> out(device, {0});
+  const gpubin::Kernel store_one = conformance_kernels(device).kernel("store_one");
+  {
+    const gpubin::Queue queue(device);
+    is_watching = true;
+    const uint32_t value = 7;
+    EXPECT_THAT(FAILURE(RUNTIME, queue.write(out, &value, 1).wait()),
+                HasSubstr("hsa_amd_memory_async_copy gave"));
+  }
+  is_watching = false;
+  ASSERT_THAT(calls, testing::Contains("hsa_signal_destroy"));
+  EXPECT_EQ(calls.front(), "hsa_queue_inactivate");
+  EXPECT_THAT(calls, testing::Contains("hsa_queue_destroy"));
+  store_one.launch({}, out);
+  EXPECT_THAT(out.read(), ElementsAre(1));
+}
+
+TEST(RocrCalls, AFailedQueueIsReplacedThoughRocrHangsWhileDestroyingIt) {
+  static std::atomic<bool> is_hanging = false;
+  const gpubin::Device device = start_gpu_behind([](const Call& call) {
+    if (call.name == "hsa_queue_destroy") {
+      is_hanging = true;
+      std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    return call.pass_on();
+  });
+  const Program program = conformance_kernels(device);
+  const Buffer<uint32_t> out(device, {0});
+  FAILURE(RUNTIME, program.kernel("trap").launch({}).wait());
+  program.kernel("store_one").launch({}, out);
+  EXPECT_THAT(out.read(), ElementsAre(1));
+  EXPECT_TRUE(is_hanging);
+}
+
+TEST(RocrCalls, ACopyThatFailsHalfWayLeavesNoPieceInFlight) {
+  static hsa_signal_t first_piece{};
+  static std::atomic<bool> is_watching = false;
+  static std::atomic<bool> has_ended = false;
+  const gpubin::Device device = start_gpu_behind([](const Call& call) -> uintptr_t {
+    if (is_watching && call.name == "hsa_amd_memory_async_copy") {
+      if (first_piece.handle != 0) return HSA_STATUS_ERROR;
+      first_piece.handle = call.arguments[7];
+    }
+    const uintptr_t result = call.pass_on();
+    if (call.name == "hsa_signal_wait_scacquire" && call.arguments[0] == first_piece.handle)
+      has_ended = result == 0;
+    return result;
+  });
+  const std::vector<char> bytes(size_t{2} << 20);
+  const Buffer<char> buffer(device, bytes.size());
+  is_watching = true;
+  FAILURE(RUNTIME, buffer.write(bytes));
+  EXPECT_TRUE(has_ended);
 }
 
 }  // namespace

@@ -55,8 +55,8 @@ uintptr_t pass_on(const char* name, Words... words) {
   };
   const bool releases =
       has_any(name, {"Destroy", "Free", "Unload", "Pop", "_destroy", "pool_free"});
-  const bool has_no_status = has_any(
-      name, {"_index_", "_store_", "signal_load", "_wait_", "Error", "_string", "shut_down"});
+  const bool has_no_status = has_any(name, {"_index_", "_store_", "signal_load", "_wait_", "Error",
+                                            "_string", "shut_down", "_inactivate"});
   const bool is_named = !shim_failed_call && std::string_view(name) == shim_call_to_fail_once;
   if (is_named || (!releases && !has_no_status && shim_calls_until_fault-- == 0)) {
     shim_failed_call = name;

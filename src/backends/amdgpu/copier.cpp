@@ -1,6 +1,7 @@
 #include "backends/amdgpu/copier.h"
 
 #include <cstring>
+#include <tuple>
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {
@@ -11,11 +12,28 @@ size_t piece_at(size_t offset, size_t size) { return std::min(size - offset, kPi
 
 }  // namespace
 
+Result<> Copier::wait_for(const Stage& stage) const {
+  TRY(stage.done.wait(agent_.host, GPUBIN_FOREVER, [&] { return agent_.faults.health(); }));
+  return {};
+}
+
+// The other stage's piece must not outlast a copy that has failed, since its memory may be freed.
+Failure Copier::give_up(const Error& error) const {
+  for (const Stage& stage : stages_) {
+    if (stage.memory) std::ignore = wait_for(stage);
+  }
+  return Failure(error);
+}
+
 Result<Copier::Stage*> Copier::stage_for(size_t offset) {
   Stage& stage = stages_[offset / kPieceSize % stages_.size()];
-  TRY(stage.done.open());
-  if (!stage.memory) stage.memory = TRY(allocate_for(agent_, agent_.host.memory, kPieceSize));
-  TRY(stage.done.wait(agent_.host, GPUBIN_FOREVER, [&] { return agent_.faults.health(); }));
+  if (!stage.memory) {
+    Result<PoolMemory> memory = stage.done.open().and_then(
+        [&] { return allocate_for(agent_, agent_.host.memory, kPieceSize); });
+    if (!memory) return give_up(memory.error());
+    stage.memory = *std::move(memory);
+  }
+  TRY(wait_for(stage));
   return &stage;
 }
 
@@ -24,10 +42,11 @@ Result<> Copier::start(Stage& stage, Direction direction, uint64_t address, size
   std::pair<void*, hsa_agent_t> from(stage.memory.get(), agent_.host.handle);
   if (direction == Direction::FromGpu) std::swap(to, from);
   stage.done.set_pending(true);
-  Result<> started = HSA(hsa_amd_memory_async_copy, to.first, to.second, from.first, from.second,
-                         size, 0, nullptr, stage.done.signal());
-  if (!started) stage.done.set_pending(false);
-  return started;
+  const Result<> started = HSA(hsa_amd_memory_async_copy, to.first, to.second, from.first,
+                               from.second, size, 0, nullptr, stage.done.signal());
+  if (started) return {};
+  stage.done.set_pending(false);
+  return give_up(started.error());
 }
 
 Result<> Copier::write(uint64_t address, const char* data, size_t size) {

@@ -29,6 +29,8 @@ class Copier {
   // The stage that carries the piece at this offset, once it is idle.
   Result<Stage*> stage_for(size_t offset);
   Result<> start(Stage& stage, Direction direction, uint64_t address, size_t size) const;
+  Result<> wait_for(const Stage& stage) const;
+  Failure give_up(const Error& error) const;
 
   const Agent& agent_;
   std::mutex mutex_;

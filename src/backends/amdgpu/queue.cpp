@@ -17,10 +17,12 @@ class AmdQueue final : public Queue {
   AmdQueue(Gpu& owner, std::unique_ptr<Ring> taken) : gpu(owner), ring_(std::move(taken)) {}
   // The loader destroys a queue only once it has ended or failed.
   ~AmdQueue() override {
-    if (!has_failed() && !gpu.agent.faults.is_lost()) gpu.rings.give_back(std::move(ring_));
+    if (!is_spoiled()) gpu.rings.give_back(std::move(ring_));
   }
 
   bool has_failed() const { return ring.has_stopped() || steps.has_failed(); }
+  // Its ring may then hold packets that will never end.
+  bool is_spoiled() const { return has_failed() || gpu.agent.faults.is_lost(); }
   Result<std::unique_ptr<Event>> create_event() override;
 
   // Each is made for the first kernel that needs it.
@@ -80,6 +82,8 @@ class AmdEvent final : public Event, Work {
  public:
   explicit AmdEvent(AmdQueue& queue) : queue_(queue), gpu_(queue.gpu) {}
   ~AmdEvent() override {
+    // Packets that are left in the ring name this event's signals and arguments.
+    if (queue_.is_spoiled()) queue_.ring.stop();
     queue_.steps.drain();
     gpu_.agent.faults.remove(*this);
   }

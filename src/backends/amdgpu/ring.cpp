@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <future>
 #include <limits>
 #include <thread>
 
@@ -10,6 +11,7 @@ namespace {
 
 // A launch may take two packets, and the GPU may signal a packet before it gives up its slot.
 constexpr uint32_t kRingSize = 4 * GPUBIN_BACKEND_QUEUE_DEPTH;
+constexpr std::chrono::milliseconds kTimeToDestroy(500);
 
 constexpr uint16_t header_of(hsa_packet_type_t type) {
   return static_cast<uint16_t>((type << HSA_PACKET_HEADER_TYPE) | (1 << HSA_PACKET_HEADER_BARRIER) |
@@ -44,24 +46,40 @@ Packet barrier_packet(hsa_signal_t awaited, hsa_signal_t completion) {
   return std::bit_cast<Packet>(barrier);
 }
 
+// Only hsa_queue_destroy gives back a queue's scratch memory, but it can sleep for good: it waits
+// on an event that all of ROCr's queues share, and unless both ROCr and the kernel count the ages
+// of events, ROCr's own thread may take the wake-up first. So a thread that can be left behind
+// calls it, once the ring is off the GPU.
 Ring::~Ring() {
-  if (queue_) rocr().hsa_queue_destroy(queue_);
+  if (!queue_) return;
+  stop();
+  Status* const failure = failure_.release();
+  try {
+    std::packaged_task destroy([queue = queue_, failure] {
+      rocr().hsa_queue_destroy(queue);
+      delete failure;
+    });
+    const std::future<void> destroyed = destroy.get_future();
+    std::thread(std::move(destroy)).detach();
+    destroyed.wait_for(kTimeToDestroy);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): ROCr then keeps the queue
+  }
 }
 
 Result<> Ring::open() {
   // A trap or an illegal instruction ends here, and stops only this queue.
-  const auto on_error = [](hsa_status_t status, hsa_queue_t* /*queue*/, void* self) {
-    static_cast<Ring*>(self)->failure_ = status;
+  const auto on_error = [](hsa_status_t status, hsa_queue_t* /*queue*/, void* failure) {
+    *static_cast<Status*>(failure) = status;
   };
   constexpr uint32_t kUnknown = std::numeric_limits<uint32_t>::max();
-  return HSA(hsa_queue_create, agent_.handle, kRingSize, type_, on_error, this, kUnknown, kUnknown,
-             &queue_);
+  return HSA(hsa_queue_create, agent_.handle, kRingSize, type_, on_error, failure_.get(), kUnknown,
+             kUnknown, &queue_);
 }
 
 Failure Ring::describe_failure() const {
   // Whatever its status, an error of the queue is not about an image or an allocation.
-  return fail(GPUBIN_ERROR_RUNTIME, "{}{}", in_plain_words(failure_),
-              rocr().check(failure_, "the queue").error().message);
+  return fail(GPUBIN_ERROR_RUNTIME, "{}{}", in_plain_words(*failure_),
+              rocr().check(*failure_, "the queue").error().message);
 }
 
 Result<> Ring::enable_timing() {

@@ -24,9 +24,12 @@ class Ring final : public Object {
   ~Ring() override;
 
   Result<> open();
+  // Takes the ring off the GPU for good, which then touches nothing that its packets name. Nothing
+  // may be submitted afterwards.
+  void stop() { rocr().hsa_queue_inactivate(queue_); }
 
   const hsa_queue_t& native() const { return *queue_; }
-  bool has_stopped() const { return failure_ != HSA_STATUS_SUCCESS; }
+  bool has_stopped() const { return *failure_ != HSA_STATUS_SUCCESS; }
   Result<> health() const {
     TRY(agent_.faults.health());
     return has_stopped() ? describe_failure() : Result<>();
@@ -46,7 +49,9 @@ class Ring final : public Object {
   const Agent& agent_;
   hsa_queue_type32_t type_;
   hsa_queue_t* queue_ = nullptr;
-  std::atomic<hsa_status_t> failure_ = HSA_STATUS_SUCCESS;
+  // ROCr may write it until the queue is destroyed, which can be after the ring is.
+  using Status = std::atomic<hsa_status_t>;
+  std::unique_ptr<Status> failure_ = std::make_unique<Status>(HSA_STATUS_SUCCESS);
   // Every packet before this one has a free slot, as of the last look at the GPU's read index.
   std::atomic<uint64_t> end_of_room_ = 0;
   bool keeps_time_ = false;

@@ -1,6 +1,5 @@
-// The rings of one GPU that no queue is using. They are kept because hsa_queue_destroy can sleep
-// for good: it waits on an event that all of ROCr's queues share, and unless both ROCr and the
-// kernel count the ages of events, ROCr's own thread may take the wake-up first.
+// The rings of one GPU that no queue is using. They are kept because destroying one may cost a wait
+// and a thread, as ~Ring() explains.
 #pragma once
 
 #include <mutex>

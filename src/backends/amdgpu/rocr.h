@@ -35,6 +35,7 @@
   X(hsa_executable_get_symbol_by_name)         \
   X(hsa_executable_symbol_get_info)            \
   X(hsa_queue_create)                          \
+  X(hsa_queue_inactivate)                      \
   X(hsa_queue_destroy)                         \
   X(hsa_queue_add_write_index_relaxed)         \
   X(hsa_queue_load_read_index_scacquire)       \
