@@ -1,4 +1,8 @@
 // Our services, beside those of HIP and libomptarget on the same simulated GPU.
+#include <dlfcn.h>
+#include <hsa/hsa_ext_amd.h>
+
+#include <bit>
 #include <filesystem>
 #include <future>
 
@@ -51,6 +55,17 @@ gpubin::File open_services(const std::string& name = "services") {
 
 ptrdiff_t thread_count() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
+
+// The agent whose memory ROCr says that the address is in.
+uint64_t owner_of(uint64_t address) {
+  auto* ask = reinterpret_cast<decltype(&hsa_amd_pointer_info)>(
+      dlsym(dlopen("libhsa-runtime64.so.1", RTLD_NOW), "hsa_amd_pointer_info"));
+  hsa_amd_pointer_info_t info{};
+  info.size = sizeof info;
+  EXPECT_EQ(ask(std::bit_cast<void*>(address), &info, nullptr, nullptr, nullptr),
+            HSA_STATUS_SUCCESS);
+  return info.agentOwner.handle;
 }
 
 TEST(AmdServices, PrintfGivesTheSameBytesAndLengthsAsUnderHip) {
@@ -149,23 +164,37 @@ TEST(AmdServices, WithoutAtomicsOnlyBufferedPrintfWorks) {
   EXPECT_EQ(output.out, "thread    0 is even: +0.000 0\n");
 }
 
-// These GPUs execute nothing here, so the test reads what the kernel would.
-TEST(AmdServices, OnRocr63AGridThatCountsInMemoryIsToldItsSize) {
-  start_gpu("gfx942,gfx1100");
+// The hook looks at what the kernel would read, while later launches are already queued.
+TEST(AmdServices, OnRocr63EachGridThatCountsInMemoryFindsItsSizeInTheGpusOwn) {
+  start_gpu("gfx942,gfx1100", {{"KFD_DOUBLE_NO_ATOMICS", "1"}});
   for (const char* target : {"gfx942", "gfx1100"}) {
-    uint32_t blocks = 0;
-    kfd_double::set_dispatch_hook([&](const kfd_double::Dispatch& dispatch) {
-      // hidden_multigrid_sync_arg is the twelfth hidden word, and num_wg is at 40 in mg_info.
-      const char* info = nullptr;
-      std::memcpy(static_cast<void*>(&info), dispatch.kernargs + 8 + 88, sizeof info);
-      if (info) std::memcpy(&blocks, info + 40, sizeof blocks);
-      return kfd_double::Then::Skip;
-    });
-    Program(open_services(), gpubin::Device::find(target))
-        .kernel("reverse_across_grid")
-        .launch({.grid = {3, 2}, .block = 64}, 0ULL)
-        .wait();
-    EXPECT_EQ(blocks, 6U) << target;
+    const gpubin::Device device = gpubin::Device::find(target);
+    std::promise<void> queued;
+    std::vector<std::pair<uint32_t, uint32_t>> seen;
+    kfd_double::set_dispatch_hook(
+        [&, all_queued = queued.get_future().share()](const kfd_double::Dispatch& dispatch) {
+          all_queued.wait();
+          // hidden_multigrid_sync_arg is the twelfth hidden word. In mg_info, the counter is at 32
+          // and num_wg at 40.
+          const auto address = peek<uint64_t>(std::string(dispatch.kernargs, 8 + 96), 8 + 88);
+          if (address == 0) return kfd_double::Then::Skip;
+          EXPECT_EQ(owner_of(address), device.info().native);
+          const auto info = Buffer<uint32_t>::wrap(device, std::bit_cast<uint32_t*>(address), 11);
+          const std::vector<uint32_t> words = info.read();
+          EXPECT_EQ(words[8], 0U);
+          seen.emplace_back(dispatch.packet.grid_size_x / 64, words[10]);
+          info.write(std::vector<uint32_t>(11, 0xFFFF));
+          return kfd_double::Then::Skip;
+        });
+    const gpubin::Kernel reverse = Program(open_services(), device).kernel("reverse_across_grid");
+    const std::array queues = {gpubin::Queue(device), gpubin::Queue(device)};
+    for (const size_t blocks : {1U, 2U, 3U, 4U})
+      queues.at(blocks % 2).launch(reverse, {.grid = {blocks, 2}, .block = 64}, 0ULL);
+    queued.set_value();
+    for (const gpubin::Queue& queue : queues) queue.finish();
+    using testing::Pair;
+    EXPECT_THAT(seen, UnorderedElementsAre(Pair(1, 2), Pair(2, 4), Pair(3, 6), Pair(4, 8)))
+        << target;
   }
 }
 

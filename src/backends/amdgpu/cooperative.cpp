@@ -4,6 +4,18 @@
 #include "backends/amdgpu/occupancy.h"
 
 namespace gpubin::internal::plugin::amdgpu {
+namespace {
+
+// It is `mg_info` of ockl/src/cg.cl. Blocks count in `barrier` with atomics, so it lies in the
+// GPU's own memory, where those always work.
+struct GridInfo {
+  std::array<uint64_t, 4> of_several_gpus{};
+  std::array<uint32_t, 2> barrier{};
+  uint32_t blocks = 0;
+  uint32_t padding = 0;
+};
+
+}  // namespace
 
 Result<> CooperativeQueue::open(const Kernel& kernel) {
   const std::scoped_lock lock(opening_);
@@ -19,11 +31,12 @@ Result<> CooperativeQueue::open(const Kernel& kernel) {
         {sizeof(gpubin_backend_kernel_layout), kBarrierKernelSymbol, nullptr, 0, 0, 0}, info));
     barrier_kernel_ = info.native;
   }
+  grid_info_ = TRY(allocate_for(agent_, agent_.memory, sizeof(GridInfo)));
   ring_ = TRY(make<Ring>(agent_, HSA_QUEUE_TYPE_COOPERATIVE));
   return {};
 }
 
-Result<GridInfo> CooperativeQueue::prepare(const Kernel& kernel,
+Result<uint32_t> CooperativeQueue::prepare(const Kernel& kernel,
                                            const gpubin_backend_launch& launch) {
   KernelDescriptor descriptor{};
   TRY(copier_.read(kernel.object, reinterpret_cast<char*>(&descriptor), sizeof descriptor));
@@ -33,19 +46,21 @@ Result<GridInfo> CooperativeQueue::prepare(const Kernel& kernel,
   const uint64_t layer = uint64_t{launch.grid[0]} * launch.grid[1];
   if (layer > most || layer * launch.grid[2] > most) return grid_is_too_large(most);
   TRY(open(kernel));
-  const auto blocks = static_cast<uint32_t>(layer * launch.grid[2]);
-  return GridInfo{.blocks = blocks, .other_blocks = blocks - 1};
+  return static_cast<uint32_t>(layer * launch.grid[2]);
 }
 
-Result<> CooperativeQueue::run(const Packet& packet, GridInfo& grid, const Completion& done,
-                               bool is_timed) {
+Result<> CooperativeQueue::run(const Packet& packet, uint32_t blocks, uint32_t* argument,
+                               const Completion& done, bool is_timed) {
   const std::scoped_lock lock(running_);
+  const GridInfo grid{.blocks = blocks};
+  TRY(copier_.write(grid_info(), reinterpret_cast<const char*>(&grid), sizeof grid));
   if (is_timed) TRY(ring_->enable_timing());
   Packet set_barrier = dispatch_packet(1);
   set_barrier.grid_size_x = set_barrier.grid_size_y = set_barrier.grid_size_z = 1;
   set_barrier.workgroup_size_x = set_barrier.workgroup_size_y = set_barrier.workgroup_size_z = 1;
   set_barrier.kernel_object = barrier_kernel_;
-  set_barrier.kernarg_address = &grid.other_blocks;
+  *argument = blocks - 1;
+  set_barrier.kernarg_address = argument;
   const std::array packets = {set_barrier, packet};
 
   done.set_pending(true);

@@ -10,26 +10,22 @@
 
 namespace gpubin::internal::plugin::amdgpu {
 
-// What hidden_multigrid_sync_arg points to. All but the last field are `mg_info` of ockl/src/cg.cl.
-struct GridInfo {
-  std::array<uint64_t, 4> of_several_gpus{};
-  std::array<uint32_t, 2> barrier{};
-  uint32_t blocks = 0;
-  alignas(16) uint32_t other_blocks =
-      0;  // The argument of the kernel that sets the hardware's barrier.
-};
-
 // Like its GPU, it lasts as long as the process.
 class CooperativeQueue {
  public:
   CooperativeQueue(const Agent& agent, Copier& copier) : agent_(agent), copier_(copier) {}
 
-  // Fails unless the whole grid fits the GPU. The first call opens the queue.
-  Result<GridInfo> prepare(const Kernel& kernel, const gpubin_backend_launch& launch);
+  // Gives the number of blocks, or fails unless they all fit the GPU. The first call opens the
+  // queue.
+  Result<uint32_t> prepare(const Kernel& kernel, const gpubin_backend_launch& launch);
 
-  // These two need prepare(). The packet's signal is `done`, and `grid` is in memory for arguments.
+  // These three need prepare().
   const hsa_queue_t& native() const { return ring_->native(); }
-  Result<> run(const Packet& packet, GridInfo& grid, const Completion& done, bool is_timed);
+  // What hidden_multigrid_sync_arg points to. It describes whichever launch is running.
+  uint64_t grid_info() const { return address_of(grid_info_.get()); }
+  // The packet's signal is `done`. `argument` is a word to spare, in memory for arguments.
+  Result<> run(const Packet& packet, uint32_t blocks, uint32_t* argument, const Completion& done,
+               bool is_timed);
 
  private:
   Result<> open(const Kernel& kernel);
@@ -38,6 +34,7 @@ class CooperativeQueue {
   Copier& copier_;
   std::mutex opening_;
   std::unique_ptr<Ring> ring_;
+  PoolMemory grid_info_;
   std::string barrier_image_;
   std::unique_ptr<Module> barrier_module_;
   uint64_t barrier_kernel_ = 0;  // 0 if the GPU's barrier is in memory.

@@ -199,21 +199,21 @@ class AmdEvent final : public Event, Work {
     return {};
   }
 
-  // The grid's description goes behind the arguments.
+  // The argument of the kernel that sets the hardware's barrier goes behind this kernel's.
   Result<> launch_cooperatively(const Kernel& kernel, Packet packet, LaunchContext context,
                                 HostSteps::Step step, bool is_timed) {
     constexpr size_t kCacheLine = 64;
-    const GridInfo described = TRY(gpu_.cooperative.prepare(kernel, context.launch));
-    const size_t grid_at = align_up(kernel.kernarg_bytes, kCacheLine);
-    TRY(reserve(grid_at + sizeof described));
+    const uint32_t blocks = TRY(gpu_.cooperative.prepare(kernel, context.launch));
+    const size_t spare_at = align_up(kernel.kernarg_bytes, kCacheLine);
+    TRY(reserve(spare_at + sizeof(uint32_t)));
     TRY(ran_.open());
-    auto* grid = new (kernargs_.get() + grid_at) GridInfo(described);
+    auto* spare = reinterpret_cast<uint32_t*>(kernargs_.get() + spare_at);
     context.queue = &gpu_.cooperative.native();
-    context.grid_info = address_of(grid);
+    context.grid_info = gpu_.cooperative.grid_info();
     packet.kernarg_address = write_kernargs(kernel, context);
     packet.completion_signal = ran_.signal();
     timed_ = &ran_;
-    step.work = [=, this] { return gpu_.cooperative.run(packet, *grid, ran_, is_timed); };
+    step.work = [=, this] { return gpu_.cooperative.run(packet, blocks, spare, ran_, is_timed); };
     return start_on_host(std::move(step));
   }
 
