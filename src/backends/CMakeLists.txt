@@ -17,17 +17,19 @@ endfunction()
 gpubin_add_backend(host host/device.cpp host/module.cpp host/queue.cpp)
 target_link_libraries(gpubin-host PRIVATE PkgConfig::Ffi)
 
-# It needs no HSA, and its tests link it too.
+# These need no HSA, and their tests link them too.
 add_library(gpubin_device_printf STATIC amdgpu/device_printf.cpp)
 target_link_libraries(gpubin_device_printf PUBLIC gpubin_support)
+add_library(gpubin_occupancy STATIC amdgpu/occupancy.cpp)
+target_link_libraries(gpubin_occupancy PUBLIC gpubin_support)
 
 if(GPUBIN_HSA_INCLUDE_DIR)
   gpubin_add_backend(amdgpu
     amdgpu/barrier_kernel.cpp amdgpu/cooperative.cpp amdgpu/copier.cpp amdgpu/device.cpp
     amdgpu/driver_faults.cpp amdgpu/faults.cpp amdgpu/heap.cpp amdgpu/hidden_arguments.cpp
-    amdgpu/host_steps.cpp amdgpu/hostcall.cpp amdgpu/module.cpp amdgpu/occupancy.cpp amdgpu/queue.cpp
+    amdgpu/host_steps.cpp amdgpu/hostcall.cpp amdgpu/module.cpp amdgpu/queue.cpp
     amdgpu/ring.cpp amdgpu/rocr.cpp amdgpu/visible_devices.cpp)
-  target_link_libraries(gpubin-amdgpu PRIVATE gpubin_device_printf)
+  target_link_libraries(gpubin-amdgpu PRIVATE gpubin_device_printf gpubin_occupancy)
   target_include_directories(gpubin-amdgpu SYSTEM PRIVATE "${GPUBIN_HSA_INCLUDE_DIR}")
 else()
   gpubin_leave_out("the amdgpu backend" "hsa/hsa.h was not found; install libhsa-runtime-dev or set ROCM_PATH")

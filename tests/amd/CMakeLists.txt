@@ -17,6 +17,9 @@ if(HAVE_ROCM_LIBRARIES)
   target_sources(amd_tests PRIVATE libraries_test.cpp)
 endif()
 
+gpubin_add_tests(occupancy_tests occupancy_test.cpp)
+target_link_libraries(occupancy_tests PRIVATE gpubin_occupancy gpubin_readers)
+
 # A test whose name begins with OnRocr5, OnRocr6 or OnRocr63 is for those versions alone.
 gtest_discover_tests(amd_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-*.OnRocr6*" PROPERTIES TIMEOUT 300)
 set(not_for_6.1 "*.OnRocr5*:*.OnRocr63*")

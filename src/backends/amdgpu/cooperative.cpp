@@ -40,8 +40,10 @@ Result<uint32_t> CooperativeQueue::prepare(const Kernel& kernel,
                                            const gpubin_backend_launch& launch) {
   KernelDescriptor descriptor{};
   TRY(copier_.read(kernel.object, reinterpret_cast<char*>(&descriptor), sizeof descriptor));
+  const ComputeUnits units{agent_.generation, agent_.cooperative_units, agent_.simds_per_unit,
+                           agent_.waves_per_unit, agent_.lds_bytes};
   const uint64_t most =
-      resident_blocks(agent_, descriptor, launch.block[0] * launch.block[1] * launch.block[2],
+      resident_blocks(units, descriptor, launch.block[0] * launch.block[1] * launch.block[2],
                       kernel.lds_bytes + launch.shared_bytes);
   const uint64_t layer = uint64_t{launch.grid[0]} * launch.grid[1];
   if (layer > most || layer * launch.grid[2] > most) return grid_is_too_large(most);
