@@ -5,6 +5,9 @@
 #include <bit>
 #include <filesystem>
 #include <future>
+#include <mutex>
+#include <set>
+#include <thread>
 
 #include "amd/dispatch.h"
 #include "amd/machine.h"
@@ -212,6 +215,55 @@ TEST(AmdServices, TheKernelThatSetsTheBarrierLoadsOnEachGenerationThatNeedsIt) {
         .wait();
     EXPECT_EQ(dispatches, 2) << target;
   }
+}
+
+// The double serves each ring, which has scratch memory of its own, on a thread of its own.
+TEST(AmdServices, OnRocr63TheQueuesOfAnMi300ShareTheScratchOfTheDefaultStack) {
+  const gpubin::Device device = start_gpu("gfx942");
+  const gpubin::Kernel recurse = Program(open_services(), device).kernel("recurse");
+  std::mutex mutex;
+  std::set<std::thread::id> rings;
+  std::set<uint32_t> stacks;
+  kfd_double::set_dispatch_hook([&](const kfd_double::Dispatch& dispatch) {
+    const std::scoped_lock lock(mutex);
+    rings.insert(std::this_thread::get_id());
+    stacks.insert(dispatch.packet.private_segment_size -
+                  peek<uint32_t>(std::string(dispatch.descriptor, 64), 4));
+    return kfd_double::Then::Skip;
+  });
+  const std::array queues = {gpubin::Queue(device), gpubin::Queue(device), gpubin::Queue(device)};
+  const auto run_on_each_queue = [&] {
+    rings.clear();
+    stacks.clear();
+    for (const gpubin::Queue& queue : queues) queue.launch(recurse, {.grid = 5000}, 1U, 0ULL);
+    for (const gpubin::Queue& queue : queues) queue.finish();
+  };
+  run_on_each_queue();
+  EXPECT_EQ(rings.size(), 1U);
+  EXPECT_THAT(stacks, ElementsAre(16 << 10));
+  device.set_limit(GPUBIN_LIMIT_STACK, 1024);
+  run_on_each_queue();
+  EXPECT_EQ(rings.size(), 3U);
+  EXPECT_THAT(stacks, ElementsAre(1024));
+}
+
+TEST(AmdServices, OnRocr63AKernelThatKeepsTheDefaultStackDoesNotStopOtherQueues) {
+  const gpubin::Device device = start_gpu("gfx942");
+  const gpubin::Kernel recurse = Program(open_services(), device).kernel("recurse");
+  std::promise<void> first_began;
+  std::promise<void> second_ended;
+  kfd_double::set_dispatch_hook([&](const kfd_double::Dispatch& dispatch) {
+    if (dispatch.packet.grid_size_x == 1) {
+      first_began.set_value();
+      second_ended.get_future().wait();
+    }
+    return kfd_double::Then::Skip;
+  });
+  const gpubin::Event first = gpubin::Queue(device).launch(recurse, {.grid = 1}, 1U, 0ULL);
+  first_began.get_future().wait();
+  EXPECT_TRUE(recurse.launch({.grid = 2}, 1U, 0ULL).wait_for(std::chrono::seconds(60)));
+  second_ended.set_value();
+  first.wait();
 }
 
 TEST(AmdServices, ACopyBehindAKernelThatTrapsNeverRuns) {

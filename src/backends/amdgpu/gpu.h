@@ -4,6 +4,7 @@
 #include "backends/amdgpu/cooperative.h"
 #include "backends/amdgpu/heap.h"
 #include "backends/amdgpu/ring_pool.h"
+#include "backends/amdgpu/stack_rings.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 
@@ -21,7 +22,8 @@ struct Gpu {
   Heap heap{agent, copier};
   RingPool rings{agent};
   CooperativeQueue cooperative{agent, copier};
-  std::atomic<uint32_t> stack_bytes = kDefaultStackBytes;
+  StackRings stack_rings{agent};
+  std::atomic<uint32_t> stack_bytes = 0;  // 0 until it is set.
   std::atomic<const gpubin_backend_output*> output = nullptr;
 
   const Print print = [this](std::string_view text, bool is_error) {

@@ -1,4 +1,4 @@
-// Work that the host does in a queue's order: a copy, a cooperative launch, or printing what a
+// Work that the host does in a queue's order: a copy, a launch on another ring, or printing what a
 // kernel has buffered. A packet says when its turn has come, and a barrier holds the queue
 // meanwhile.
 #pragma once

@@ -69,9 +69,11 @@ Result<Packet> packet_for(const Gpu& gpu, const Kernel& kernel,
   packet.workgroup_size_y = static_cast<uint16_t>(launch.block[1]);
   packet.workgroup_size_z = static_cast<uint16_t>(launch.block[2]);
   packet.private_segment_size = kernel.scratch_bytes;
-  if (kernel.uses_dynamic_stack && kernel.scratch_bytes < kMaxScratchBytes)
+  if (kernel.uses_dynamic_stack && kernel.scratch_bytes < kMaxScratchBytes) {
+    const uint32_t set = gpu.stack_bytes;
     packet.private_segment_size =
-        std::min(kernel.scratch_bytes + gpu.stack_bytes, kMaxScratchBytes);
+        std::min(kernel.scratch_bytes + (set != 0 ? set : kDefaultStackBytes), kMaxScratchBytes);
+  }
   packet.group_segment_size = kernel.lds_bytes + static_cast<uint32_t>(launch.shared_bytes);
   packet.kernel_object = kernel.object;
   return packet;
@@ -111,6 +113,12 @@ class AmdEvent final : public Event, Work {
     const bool is_timed = (launch.flags & GPUBIN_BACKEND_LAUNCH_TIMED) != 0;
     if ((launch.flags & GPUBIN_BACKEND_LAUNCH_COOPERATIVE) != 0)
       return launch_cooperatively(kernel, packet, context, std::move(step), is_timed);
+    if (kernel.uses_dynamic_stack && gpu_.stack_bytes == 0 &&
+        keeps_large_scratch(gpu_.agent.generation)) {
+      TRY(prepare_for_other_ring(kernel, context, kernel.kernarg_bytes, packet));
+      step.work = [=, this] { return gpu_.stack_rings.run(packet, ran_, is_timed); };
+      return start_on_host(std::move(step));
+    }
 
     if (is_timed) TRY(queue_.ring.enable_timing());
     TRY(reserve(kernel.kernarg_bytes));
@@ -205,16 +213,23 @@ class AmdEvent final : public Event, Work {
     constexpr size_t kCacheLine = 64;
     const uint32_t blocks = TRY(gpu_.cooperative.prepare(kernel, context.launch));
     const size_t spare_at = align_up(kernel.kernarg_bytes, kCacheLine);
-    TRY(reserve(spare_at + sizeof(uint32_t)));
-    TRY(ran_.open());
-    auto* spare = reinterpret_cast<uint32_t*>(kernargs_.get() + spare_at);
     context.queue = &gpu_.cooperative.native();
     context.grid_info = gpu_.cooperative.grid_info();
+    TRY(prepare_for_other_ring(kernel, context, spare_at + sizeof(uint32_t), packet));
+    auto* spare = reinterpret_cast<uint32_t*>(kernargs_.get() + spare_at);
+    step.work = [=, this] { return gpu_.cooperative.run(packet, blocks, spare, ran_, is_timed); };
+    return start_on_host(std::move(step));
+  }
+
+  // Completes a packet that a host step will submit.
+  Result<> prepare_for_other_ring(const Kernel& kernel, const LaunchContext& context,
+                                  size_t kernarg_bytes, Packet& packet) {
+    TRY(reserve(kernarg_bytes));
+    TRY(ran_.open());
     packet.kernarg_address = write_kernargs(kernel, context);
     packet.completion_signal = ran_.signal();
     timed_ = &ran_;
-    step.work = [=, this] { return gpu_.cooperative.run(packet, blocks, spare, ran_, is_timed); };
-    return start_on_host(std::move(step));
+    return {};
   }
 
   Result<> reserve(size_t bytes) {
@@ -238,7 +253,7 @@ class AmdEvent final : public Event, Work {
   Gpu& gpu_;
   std::atomic<bool> is_starting_ = false;
   Completion done_;
-  // These three are opened when they are first needed. `ran_` is a cooperative kernel's own.
+  // These three are opened when they are first needed. `ran_` is for a kernel on another ring.
   Completion ready_;
   Completion resume_;
   Completion ran_;
