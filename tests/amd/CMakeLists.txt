@@ -20,6 +20,14 @@ endif()
 gpubin_add_tests(occupancy_tests occupancy_test.cpp)
 target_link_libraries(occupancy_tests PRIVATE gpubin_occupancy gpubin_readers)
 
+# These build their own kernels, each in several ways.
+if(HAVE_AMD_DEVICE_LIBS)
+  gpubin_add_tests(amd_kernel_tests losses_test.cpp)
+  target_link_libraries(amd_kernel_tests PRIVATE kfd_double)
+  target_compile_definitions(amd_kernel_tests PRIVATE AMD_DEVICE_LIBS="${GPUBIN_AMD_DEVICE_LIBS}"
+    TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+endif()
+
 # A test whose name begins with OnRocr5, OnRocr6 or OnRocr63 is for those versions alone.
 gtest_discover_tests(amd_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-*.OnRocr6*" PROPERTIES TIMEOUT 300)
 set(not_for_6.1 "*.OnRocr5*:*.OnRocr63*")

@@ -11,6 +11,7 @@
 
 #include "amd/dispatch.h"
 #include "amd/machine.h"
+#include "amd/output.h"
 #include "conformance/regions.h"
 
 namespace test {
@@ -20,26 +21,6 @@ using gpubin::Buffer;
 using gpubin::Program;
 using testing::EndsWith;
 using testing::StartsWith;
-
-// It collects what kernels print, for as long as it lives.
-struct Output {
-  Output() {
-    gpubin_set_output_callback(
-        [](void* self, const gpubin_output_record* record) {
-          auto& output = *static_cast<Output*>(self);
-          (record->is_error != 0 ? output.err : output.out).append(record->text, record->size);
-          output.device = record->device;
-        },
-        this);
-  }
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output() { gpubin_set_output_callback(nullptr, nullptr); }
-
-  std::string out;
-  std::string err;
-  const gpubin_device* device = nullptr;
-};
 
 Outcome run_by_vendor(const std::string& path, const std::string& argument = "") {
   return execute({paths::kOnAmd, "gfx906", path, argument},

@@ -43,6 +43,9 @@ struct Agent {
 struct ModuleInfo {
   Elf64_Ehdr elf_header{};
   Formats formats;
+
+  // Up to code object version 4, which has this number, malloc keeps its state in the image.
+  bool has_own_heap() const { return elf_header.e_ident[EI_ABIVERSION] <= 2; }
 };
 
 struct Kernel {
@@ -70,6 +73,10 @@ using PoolMemory = std::unique_ptr<char, FreeToPool>;
 Result<PoolMemory> allocate_for(const Agent& agent, hsa_amd_memory_pool_t pool, size_t size,
                                 uint32_t flags = 0);
 
-Result<std::unique_ptr<Module>> load_module(const Agent& agent, const gpubin_backend_image& image);
+class Heap;
+
+// `heap` may be null if the image has no malloc.
+Result<std::unique_ptr<Module>> load_module(const Agent& agent, const gpubin_backend_image& image,
+                                            Heap* heap);
 
 }  // namespace gpubin::internal::plugin::amdgpu

@@ -24,8 +24,8 @@ Result<> CooperativeQueue::open(const Kernel& kernel) {
     barrier_module_.reset();
     barrier_image_ = make_barrier_image(agent_.generation, kernel.module->elf_header);
     barrier_module_ = TRY(load_module(
-        agent_,
-        {sizeof(gpubin_backend_image), barrier_image_.data(), barrier_image_.size(), {}, 0}));
+        agent_, {sizeof(gpubin_backend_image), barrier_image_.data(), barrier_image_.size(), {}, 0},
+        nullptr));
     gpubin_backend_kernel_info info{};
     TRY(barrier_module_->find_kernel(
         {sizeof(gpubin_backend_kernel_layout), kBarrierKernelSymbol, nullptr, 0, 0, 0}, info));

@@ -148,7 +148,7 @@ class AmdDevice final : public Device {
   Result<> health() override { return agent_.faults.health(); }
 
   Result<std::unique_ptr<Module>> load(const gpubin_backend_image& image) override {
-    return load_module(agent_, image);
+    return load_module(agent_, image, &gpu_.heap);
   }
 
   Result<uint64_t> allocate(size_t size) override {

@@ -27,7 +27,7 @@ void Heap::set_limit(uint64_t bytes) {
   limit_ = bytes;
 }
 
-uint64_t Heap::allocate(uint64_t size) {
+uint64_t Heap::allocate(uint64_t size, const ModuleInfo* owner) {
   const std::scoped_lock lock(mutex_);
   if (size == 0 || used_ > limit_ || size > limit_ - used_) return 0;
   const uint64_t alignment = size == kSlabBytes ? kSlabBytes : 1;
@@ -37,7 +37,7 @@ uint64_t Heap::allocate(uint64_t size) {
     memory = allocate_for(agent_, agent_.memory, size + alignment);
   if (!memory) return 0;
   const uint64_t address = align_up(address_of(memory->get()), alignment);
-  blocks_.emplace(address, Block{*std::move(memory), size});
+  blocks_.emplace(address, Block{*std::move(memory), size, owner});
   used_ += size;
   return address;
 }
@@ -45,6 +45,15 @@ uint64_t Heap::allocate(uint64_t size) {
 void Heap::deallocate(uint64_t address) {
   const std::scoped_lock lock(mutex_);
   if (const auto block = blocks_.extract(address)) used_ -= block.mapped().size;
+}
+
+void Heap::deallocate_all_of(const ModuleInfo& owner) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(blocks_, [&](const auto& entry) {
+    if (entry.second.owner != &owner) return false;
+    used_ -= entry.second.size;
+    return true;
+  });
 }
 
 }  // namespace gpubin::internal::plugin::amdgpu

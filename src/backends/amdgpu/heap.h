@@ -18,15 +18,18 @@ class Heap {
   Result<uint64_t> state();
 
   void set_limit(uint64_t bytes);
-  // 0 if the memory or the limit has run out.
-  uint64_t allocate(uint64_t size);
+  // 0 if the memory or the limit has run out. `owner` is null unless the allocator's state is part
+  // of a module, as it is up to code object version 4.
+  uint64_t allocate(uint64_t size, const ModuleInfo* owner);
   // It ignores an address that it did not give.
   void deallocate(uint64_t address);
+  void deallocate_all_of(const ModuleInfo& owner);
 
  private:
   struct Block {
     PoolMemory memory;
     uint64_t size;
+    const ModuleInfo* owner;
   };
 
   const Agent& agent_;

@@ -17,12 +17,12 @@ void HostSteps::drain() {
 
 Result<> HostSteps::run(const Step& step) const {
   try {
-    Result<> done = health().and_then([&]() -> Result<> {
+    const Result<> done = health().and_then([&]() -> Result<> {
       TRY(step.ready->wait(host_, GPUBIN_FOREVER, [&] { return health(); }));
       return step.work ? step.work() : Result<>();
     });
-    if (step.finish) step.finish();
-    return done;
+    const Result<> finished = step.finish ? step.finish() : Result<>();
+    return done ? finished : done;
   } catch (const std::bad_alloc&) {
     return Failure(Error{GPUBIN_ERROR_OUT_OF_MEMORY, "out of memory"});
   }

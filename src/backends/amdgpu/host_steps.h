@@ -19,7 +19,8 @@ class HostSteps {
     const Completion* ready;   // The GPU clears it.
     const Completion* resume;  // We clear it, if the step succeeds.
     std::function<Result<>()> work{};
-    std::function<void()> finish{};  // It follows the work, and runs even if the queue has failed.
+    // It follows the work, and runs even if the queue has failed.
+    std::function<Result<>()> finish{};
   };
 
   HostSteps(const Host& host, const Ring& ring) : host_(host), ring_(ring) {}

@@ -99,7 +99,7 @@ void HostcallServer::serve(uint32_t service, std::span<uint64_t, 8> lane) noexce
     } else if (service == kMemoryService && lane[0] != 0) {
       gpu_.heap.deallocate(lane[0]);
     } else if (service == kMemoryService) {
-      lane[0] = gpu_.heap.allocate(lane[1]);
+      lane[0] = gpu_.heap.allocate(lane[1], callers_.heap_owner());
     } else {
       // One of these would have us call a function at an address that the kernel gives.
       lane[0] = lane[1] = 0;

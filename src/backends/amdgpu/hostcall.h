@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "backends/amdgpu/completion.h"
+#include "backends/amdgpu/callers.h"
 #include "backends/amdgpu/gpu.h"
 
 namespace gpubin::internal::plugin::amdgpu {
@@ -13,7 +13,7 @@ namespace gpubin::internal::plugin::amdgpu {
 // It serves the kernels of one queue.
 class HostcallServer final : public Object {
  public:
-  explicit HostcallServer(Gpu& gpu) : gpu_(gpu) {}
+  HostcallServer(Gpu& gpu, const Callers& callers) : gpu_(gpu), callers_(callers) {}
   ~HostcallServer() override;
 
   Result<> open();
@@ -31,6 +31,7 @@ class HostcallServer final : public Object {
   void serve(uint32_t service, std::span<uint64_t, 8> lane) noexcept;
 
   Gpu& gpu_;
+  const Callers& callers_;
   Completion doorbell_;
   PoolMemory memory_;
   // The device can write to all of the buffer, so we keep our own copy of its layout.

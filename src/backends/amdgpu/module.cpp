@@ -1,7 +1,7 @@
 #include <cstring>
 #include <deque>
 
-#include "backends/amdgpu/amdgpu.h"
+#include "backends/amdgpu/heap.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {
@@ -15,9 +15,11 @@ Result<T> symbol_info(hsa_executable_symbol_t symbol, hsa_executable_symbol_info
 
 class AmdModule final : public Module {
  public:
-  AmdModule(const Agent& agent, const gpubin_backend_image& image) : agent_(agent), image_(image) {}
+  AmdModule(const Agent& agent, const gpubin_backend_image& image, Heap* heap)
+      : agent_(agent), image_(image), heap_(heap) {}
 
   ~AmdModule() override {
+    if (heap_ && info_.has_own_heap()) heap_->deallocate_all_of(info_);
     if (executable_.handle != 0) rocr().hsa_executable_destroy(executable_);
     if (reader_.handle != 0) rocr().hsa_code_object_reader_destroy(reader_);
   }
@@ -93,6 +95,7 @@ class AmdModule final : public Module {
 
   const Agent& agent_;
   gpubin_backend_image image_;
+  Heap* heap_;
   ModuleInfo info_;
   hsa_code_object_reader_t reader_{};
   hsa_executable_t executable_{};
@@ -101,8 +104,9 @@ class AmdModule final : public Module {
 
 }  // namespace
 
-Result<std::unique_ptr<Module>> load_module(const Agent& agent, const gpubin_backend_image& image) {
-  return make<AmdModule>(agent, image);
+Result<std::unique_ptr<Module>> load_module(const Agent& agent, const gpubin_backend_image& image,
+                                            Heap* heap) {
+  return make<AmdModule>(agent, image, heap);
 }
 
 }  // namespace gpubin::internal::plugin::amdgpu

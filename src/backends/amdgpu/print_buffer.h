@@ -22,15 +22,24 @@ class PrintBuffer final : public Object {
   uint64_t address() const { return address_of(memory_.get()); }
 
   // After a failure, a record may have been begun and not written. It is then all zero.
-  void flush(const Formats& formats) {
+  Result<> flush(const Formats& formats) {
     const uint32_t used = std::min(header().used, kCapacity);
     print_records({records(), used}, formats, gpu_.print);
     std::memset(records(), 0, used);
     header() = Header();
+    if (used <= kPromisedBytes) return {};
+    return fail(
+        GPUBIN_ERROR_RUNTIME,
+        "it filled the {} MiB buffer of printf, and what did not fit is lost; print less in "
+        "each launch, or build without -mprintf-kind=buffered",
+        kPromisedBytes >> 20);
   }
 
  private:
-  static constexpr uint32_t kCapacity = 4 << 20;
+  // A printf that does not fit leaves no trace. So there is room for one more than we promise, and
+  // none has been turned away unless that room was touched.
+  static constexpr uint32_t kPromisedBytes = 16 << 20;
+  static constexpr uint32_t kCapacity = kPromisedBytes + kMaxPrintBytes + 8;
 
   struct Header {
     uint32_t used = 0;

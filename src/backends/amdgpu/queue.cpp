@@ -26,16 +26,17 @@ class AmdQueue final : public Queue {
   Result<std::unique_ptr<Event>> create_event() override;
 
   // Each is made for the first kernel that needs it.
-  Result<HostcallServer*> hostcall() { return made_once(hostcall_); }
+  Result<HostcallServer*> hostcall() { return made_once(hostcall_, callers); }
   Result<PrintBuffer*> print_buffer() { return made_once(print_buffer_); }
 
   Gpu& gpu;
   Copier copier{gpu.agent};  // Its own, so that a long copy holds up no other queue.
+  Callers callers;
 
  private:
-  template <class T>
-  Result<T*> made_once(std::unique_ptr<T>& object) {
-    if (!object) object = TRY(make<T>(gpu));
+  template <class T, class... Args>
+  Result<T*> made_once(std::unique_ptr<T>& object, const Args&... args) {
+    if (!object) object = TRY(make<T>(gpu, args...));
     return object.get();
   }
 
@@ -87,6 +88,7 @@ class AmdEvent final : public Event, Work {
     // Packets that are left in the ring name this event's signals and arguments.
     if (queue_.is_spoiled()) queue_.ring.stop();
     queue_.steps.drain();
+    forget_last_launch();
     gpu_.agent.faults.remove(*this);
   }
 
@@ -105,6 +107,7 @@ class AmdEvent final : public Event, Work {
   }
 
   Result<> launch(const gpubin_backend_launch& launch) override {
+    forget_last_launch();
     const auto& kernel = *reinterpret_cast<const Kernel*>(launch.kernel);
     Packet packet = TRY(packet_for(gpu_, kernel, launch));
     LaunchContext context{launch, &queue_.ring.native()};
@@ -135,6 +138,7 @@ class AmdEvent final : public Event, Work {
   }
 
   Result<> copy(const gpubin_backend_copy& copy) override {
+    forget_last_launch();
     const auto work = [&copier = queue_.copier, copy]() -> Result<> {
       if (copy.size == 0) return {};
       return copy.from ? copier.write(copy.address, static_cast<const char*>(copy.from), copy.size)
@@ -163,6 +167,10 @@ class AmdEvent final : public Event, Work {
  private:
   bool is_in_flight() const override {
     return (is_starting_ || done_.is_pending()) && !queue_.has_failed();
+  }
+
+  void forget_last_launch() {
+    if (std::exchange(is_caller_, false)) queue_.callers.remove(done_);
   }
 
   // It counts as in flight from the start. That costs least here, before the stores to memory that
@@ -196,13 +204,17 @@ class AmdEvent final : public Event, Work {
   // Without atomics, a kernel that only lists hostcall still runs, as long as it makes no call.
   Result<> add_services(const Kernel& kernel, LaunchContext& context, HostSteps::Step& step) {
     if (gpu_.agent.has_host_atomics) {
-      if (kernel.lists_hostcall) context.hostcall = TRY(queue_.hostcall())->address();
+      if (kernel.lists_hostcall) {
+        context.hostcall = TRY(queue_.hostcall())->address();
+        queue_.callers.add(done_, *kernel.module);
+        is_caller_ = true;
+      }
       if (kernel.lists_heap) context.heap = TRY(gpu_.heap.state());
     }
     if (kernel.lists_print_buffer) {
       PrintBuffer* buffer = TRY(queue_.print_buffer());
       context.print_buffer = buffer->address();
-      step.finish = [buffer, &formats = kernel.module->formats] { buffer->flush(formats); };
+      step.finish = [buffer, &formats = kernel.module->formats] { return buffer->flush(formats); };
     }
     return {};
   }
@@ -252,6 +264,7 @@ class AmdEvent final : public Event, Work {
   AmdQueue& queue_;
   Gpu& gpu_;
   std::atomic<bool> is_starting_ = false;
+  bool is_caller_ = false;  // Whether it is among the queue's callers.
   Completion done_;
   // These three are opened when they are first needed. `ran_` is for a kernel on another ring.
   Completion ready_;
