@@ -876,7 +876,8 @@ GPUBIN_API void gpubin_set_output_callback(gpubin_output_callback callback, void
 
 /* ---- The log --------------------------------------------------------------------------------- */
 
-/* Describes one attempt to load an image. The record is valid only during the callback. */
+/* Describes one attempt to load an image, or the failure of its global destructors. The record is
+ * valid only during the callback. */
 typedef struct gpubin_log_record {
   size_t struct_size;
   const char* message; /* The other fields as one sentence for people. */
@@ -891,8 +892,8 @@ typedef struct gpubin_log_record {
   gpubin_fit fit;
 } gpubin_log_record;
 
-/* The callback runs on the thread that is loading, and never on two threads at once. It may call
- * gpubin to ask about the device, but must make no other call to gpubin. */
+/* The callback runs on the thread that is loading or unloading, and never on two threads at once.
+ * It may call gpubin to ask about the device, but must make no other call to gpubin. */
 typedef void (*gpubin_log_callback)(void* context, const gpubin_log_record* record);
 
 /* Sets the callback for the whole process. NULL removes it. When this function returns, the

@@ -1,4 +1,4 @@
-// Text and memory that a kernel could lose without a word.
+// Text, memory and destructors that could be lost without a word.
 #include <future>
 
 #include "amd/compile.h"
@@ -37,6 +37,37 @@ TEST(BufferedPrintf, ThatOverflowsPrintsWhatFitsAndFailsTheWait) {
   output.out.clear();
   kernel.launch({}, 2U).wait();
   EXPECT_EQ(output.out, "0\n1\n");
+}
+
+Program load_farewell(gpubin::Device device) {
+  return {compile("amd/kernels/farewell.hip"), device};
+}
+
+TEST(Destructors, RunAfterALaunchThatOutlastsEveryHandleAndMayPrint) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const Output output;
+  load_farewell(device).kernel("visit").launch({});
+  gpubin::Queue::default_of(device).finish();
+  EXPECT_EQ(output.out, "leaving after 1 visits\n");
+}
+
+TEST(Destructors, ThatFailAreLoggedAndCostNoQueueOfTheCallers) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const Output output;
+  const gpubin::Queue queue(device);
+  std::string logged;
+  {
+    const Program program = load_farewell(device);
+    for (int i = 0; i < 2; ++i) queue.launch(program.kernel("visit"), {}).wait();
+    gpubin_set_log_callback(
+        [](void* text, const gpubin_log_record* record) {
+          *static_cast<std::string*>(text) += record->message;
+        },
+        &logged);
+  }
+  gpubin_set_log_callback(nullptr, nullptr);
+  EXPECT_THAT(logged, AllOf(HasSubstr("its destructors"), HasSubstr("it trapped")));
+  queue.launch(load_farewell(device).kernel("visit"), {}).wait();
 }
 
 gpubin::File hoarder(const std::string& version) {

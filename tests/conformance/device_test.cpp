@@ -79,6 +79,18 @@ TEST_P(Launching, ConstructorsHaveRunInTheOrderOfTheirPriorities) {
   EXPECT_THAT(loaded.variable<uint32_t>("digits").read(), ElementsAre(123));
 }
 
+TEST_P(Launching, ConstructorsAreUndoneInReverseOnceTheLastHandleIsReleased) {
+  const Buffer<uint32_t> digits(device, {0});
+  {
+    const auto farewell =
+        gpubin::Program(gpubin::File::open(data_folder() / "constructors.offload"), device)
+            .variable<uint64_t>("farewell");
+    farewell.write({digits.address()});
+    EXPECT_THAT(digits.read(), ElementsAre(0));
+  }
+  EXPECT_THAT(digits.read(), ElementsAre(321));
+}
+
 TEST_P(Launching, AxpyIsRightInEveryElement) {
   constexpr uint32_t kCount = 100'003;
   const Buffer<int32_t> x(device, counting<int32_t>(kCount));

@@ -272,13 +272,18 @@ TEST(CudaBackend, AfterAnyRefusalACopyStillWaitsForTheDefaultQueue) {
   EXPECT_THAT(out.read(), ElementsAre(2));
 }
 
-TEST(CudaBackend, ClangsConstructorsAreListedInTheOrderOfTheirPriorities) {
+TEST(CudaBackend, ClangsConstructorsAndDestructorsAreListedInTheOrderOfTheirPriorities) {
   // The double gives functions no addresses, so each pointer becomes a number.
   const gpubin::File file =
       gpubin::File::open(std::string(paths::kConformanceData) + "/constructors.offload");
   const gpubin::Device device = start_gpu("86");
   std::string ptx = bytes_of(gpubin::chosen_image(file, device));
-  for (const auto& [name, number] : {std::pair("first", "1"), {"second", "2"}, {"last", "3"}})
+  for (const auto& [name, number] : {std::pair("first", "1"),
+                                     {"second", "2"},
+                                     {"last", "3"},
+                                     {"undo_earliest", "4"},
+                                     {"undo_middle", "5"},
+                                     {"undo_latest", "6"}})
     ptx = std::regex_replace(ptx, std::regex(std::string("= ") + name + ";"),
                              std::string("= ") + number + ";");
 
@@ -287,14 +292,15 @@ TEST(CudaBackend, ClangsConstructorsAreListedInTheOrderOfTheirPriorities) {
     const auto word = [](CUdeviceptr at) {
       return *static_cast<uint64_t*>(cuda_double::view(at, 8));
     };
-    EXPECT_EQ(launch.kernel, "nvptx$device$init");
-    const uint64_t end = word(launch.variables.at("__init_array_end"));
-    for (uint64_t at = word(launch.variables.at("__init_array_start")); at != end; at += 8)
+    const std::string kind = functions.empty() ? "init" : "fini";
+    EXPECT_EQ(launch.kernel, "nvptx$device$" + kind);
+    const uint64_t end = word(launch.variables.at("__" + kind + "_array_end"));
+    for (uint64_t at = word(launch.variables.at("__" + kind + "_array_start")); at != end; at += 8)
       functions.push_back(word(at));
     return CUDA_SUCCESS;
   });
   Program(open_bytes(ptx), device).module(0);
-  EXPECT_THAT(functions, ElementsAre(1, 2, 3));
+  EXPECT_THAT(functions, ElementsAre(1, 2, 3, 4, 5, 6));
 }
 
 TEST(CudaBackend, AForkAfterTheApplicationStartedCudaIsNamed) {

@@ -53,7 +53,16 @@ Result<std::shared_ptr<Module>> Module::link(const LoadRequest& request,
 }
 
 Module::~Module() {
-  if (handle_ && device_.check_process()) device_.table().unload(handle_);
+  if (!handle_ || !device_.check_process()) return;
+  for (const Kernel* kernel : destructors_) {
+    try {
+      const Result<> ran = run_destructors(*kernel);
+      if (!ran && is_logging())
+        log_attempt(GPUBIN_FIT_NONE, within("its destructors", ran.error()));
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it must still be unloaded
+    }
+  }
+  device_.table().unload(handle_);
 }
 
 Result<> Module::load(const LoadRequest& request, Unpacker& unpacker) {
@@ -103,7 +112,8 @@ Result<> Module::hand_over(std::string_view first_kernel) {
   }
   handle_ = handle;
   TRY(probe(first_kernel));
-  return start_up(*this);
+  destructors_ = TRY(start_up(*this));
+  return {};
 }
 
 Result<> Module::probe(std::string_view kernel_name) {

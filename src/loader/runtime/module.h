@@ -113,6 +113,7 @@ class Module : public std::enable_shared_from_this<Module> {
   Blob loaded_bytes_;  // The runtime may read them until the module is unloaded.
   Image source_;       // It keeps its bytes only if its kernels are still to be read.
   std::vector<std::shared_ptr<const Buffer>> kept_;
+  std::vector<const Kernel*> destructors_;  // Empty unless the constructors have run.
   gpubin_backend_module* handle_ = nullptr;
   std::string log_;
   std::string refusals_;

@@ -10,8 +10,7 @@ Result<> set_pointer(Module& module, const std::string& symbol, uint64_t value) 
   return module.write(TRY(module.address_of(symbol)), &value, sizeof value);
 }
 
-// The result must last until the constructors have run.
-Result<std::shared_ptr<const Buffer>> lay_out(Module& module, const ConstructorTable& table) {
+Result<> lay_out(Module& module, const FunctionTable& table) {
   std::vector<uint64_t> functions;
   for (const std::string& entry : table.entries) {
     const uint64_t address = TRY(module.address_of(entry));
@@ -22,36 +21,51 @@ Result<std::shared_ptr<const Buffer>> lay_out(Module& module, const ConstructorT
   TRY(module.write(buffer->address(), functions.data(), size));
   TRY(set_pointer(module, table.begin, buffer->address()));
   TRY(set_pointer(module, table.end, buffer->address() + size));
-  return buffer;
+  module.keep(std::move(buffer));
+  return {};
 }
 
-Result<> run_on_one_thread(Module& module, const std::string& name) {
-  const std::shared_ptr<const Kernel> kernel = TRY(module.kernel(name));
-  const std::shared_ptr<Queue> queue = TRY(module.device().queues().create());
-  const gpubin_launch_config one_thread{
-      sizeof one_thread, {1}, {1}, 0, GPUBIN_LAUNCH_WITHOUT_SERVICES, {}};
-  const Result<> ran = queue->launch(kernel, one_thread, {}).and_then([&](gpubin_event) {
-    return queue->finish(GPUBIN_FOREVER);
+Result<> run_on_one_thread(Queue& queue, const std::shared_ptr<const Kernel>& kernel,
+                           uint64_t flags) {
+  const gpubin_launch_config one_thread{sizeof one_thread, {1}, {1}, 0, flags, {}};
+  const Result<> ran = queue.launch(kernel, one_thread, {}).and_then([&](gpubin_event) {
+    return queue.finish(GPUBIN_FOREVER);
   });
-  if (!ran) return module.failure(ran.error());
+  if (!ran) return kernel->module.failure(ran.error());
   return {};
+}
+
+Result<> run_constructors(const std::shared_ptr<const Kernel>& kernel) {
+  const std::shared_ptr<Queue> queue = TRY(kernel->module.device().queues().create());
+  return run_on_one_thread(*queue, kernel, GPUBIN_LAUNCH_WITHOUT_SERVICES);
 }
 
 }  // namespace
 
-Result<> start_up(Module& module) {
+Result<std::vector<const Kernel*>> start_up(Module& module) {
   const Contents& contents = module.contents();
   for (const VariableInfo& variable : contents.variables) {
     if (variable.indirect)
       TRY(set_pointer(module, variable.name, TRY(module.address_of(variable.symbol))));
   }
   if (module.device().can(GPUBIN_CAN_RUN_OPENMP)) TRY(start_openmp_runtime(module));
-  std::shared_ptr<const Buffer> table;
-  if (contents.constructor_table) table = TRY(lay_out(module, *contents.constructor_table));
+  for (const FunctionTable& table : contents.function_tables) TRY(lay_out(module, table));
+  std::vector<const Kernel*> destructors;
   for (const KernelInfo& kernel : contents.kernels) {
-    if (kernel.is_constructor) TRY(run_on_one_thread(module, kernel.name));
+    if (kernel.is_constructor) TRY(run_constructors(TRY(module.kernel(kernel.name))));
+    if (kernel.is_destructor) destructors.push_back(TRY(module.kernel(kernel.name)).get());
   }
-  return {};
+  return destructors;
+}
+
+// The last reference may be dropped while the device's set of queues is locked, so this queue is
+// not among them. Nor does the launch own its kernel.
+Result<> run_destructors(const Kernel& kernel) {
+  Device& device = kernel.module.device();
+  TRY(device.check(kernel.module.generation(), "the program"));
+  Queue queue(device, kernel.module.generation());
+  TRY(queue.open(std::nullopt));
+  return run_on_one_thread(queue, {std::shared_ptr<void>(), &kernel}, 0);
 }
 
 }  // namespace gpubin::internal

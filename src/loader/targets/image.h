@@ -52,6 +52,7 @@ struct KernelInfo {
   bool uses_dynamic_stack = false;
   bool takes_argument_array = false;  // A host function whose one parameter points to the others.
   bool is_constructor = false;    // It runs the global constructors, on one thread, after loading.
+  bool is_destructor = false;     // It runs the global destructors likewise, before unloading.
   bool is_openmp_region = false;  // It has an environment, so it uses OpenMP's device runtime.
   // These four say what it is known to call on. A kernel may also call on what it does not show.
   uint64_t needs = 0;  // A sum of gpubin_capability.
@@ -76,11 +77,12 @@ struct Names {
   std::vector<VariableInfo> variables;
 };
 
-// Where a linker would gather the addresses of the global constructors into an array, some images
-// leave that to whoever loads them. Each of these strings is the symbol of a variable.
-struct ConstructorTable {
-  std::vector<std::string>
-      entries;        // Each holds a function's address. They are in the order to run.
+// Where a linker would gather the addresses of the global constructors or destructors into an
+// array, some images leave that to whoever loads them. Each of these strings is the symbol of a
+// variable.
+struct FunctionTable {
+  // Each holds a function's address. They are in the order that a linker would give them.
+  std::vector<std::string> entries;
   std::string begin;  // These two must be aimed at the ends of the array.
   std::string end;
 };
@@ -92,7 +94,8 @@ struct PrintFormat {
 };
 
 // Reads a kernel's details, for a vendor whose read_contents() gives only each kernel's outline:
-// its name, its symbol, and whether it is a constructor. `index` is among Contents::kernels.
+// its name, its symbol, and whether it is a constructor or a destructor. `index` is among
+// Contents::kernels.
 class KernelReader {
  public:
   virtual ~KernelReader() = default;
@@ -106,7 +109,7 @@ struct Contents {
   std::vector<KernelInfo> kernels;
   std::vector<VariableInfo> variables;
   std::vector<VariableInfo> runtime_variables{};  // The OpenMP runtime's, if they are not listed.
-  std::optional<ConstructorTable> constructor_table{};
+  std::vector<FunctionTable> function_tables{};
   std::vector<PrintFormat> print_formats{};
   unsigned clang_version = 0;  // The major one; 0 if the image does not say.
   // If set, the kernels are only outlines. It points into the image's bytes.
