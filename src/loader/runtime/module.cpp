@@ -167,10 +167,8 @@ Result<std::unique_ptr<Kernel>> Module::resolve(size_t index) {
   if (const Result<> done = call(device_.table().find_kernel, handle_, &layout, &found); !done) {
     return failure(within(fmt::format("kernel {:?}", info.name), done.error()).value());
   }
-  if (info.is_openmp_region && device_.can(GPUBIN_CAN_RUN_OPENMP)) {
-    const std::string environment = info.name + std::string(kRegionEnvironmentSuffix);
-    TRY(read_region(*kernel, environment, TRY(find_variable(environment))));
-  }
+  if (info.is_openmp_region && device_.can(GPUBIN_CAN_RUN_OPENMP))
+    TRY(read_region(*kernel, [&](const std::string& symbol) { return find_variable(symbol); }));
   kernel->resolved = found;
   return kernel;
 }

@@ -31,6 +31,13 @@ struct MemoryPool {
 
 enum class Mode : uint8_t { Bare = 0, Generic = 1, Spmd = 2, GenericMadeSpmd = 3, SpmdNoLoop = 6 };
 
+constexpr std::string_view kModeOfAmdsCompiler = "an OpenMP execution mode of AMD's own compiler";
+constexpr std::string_view kUnknownRuntime =
+    "the OpenMP runtime of an LLVM that is not between 19 and 22";
+
+// In these modes, the threads that there are share all the iterations among themselves.
+bool takes_any_grid(Mode mode) { return mode <= Mode::GenericMadeSpmd; }
+
 // The least number of teams of a region that has no teams construct, and so must run once.
 constexpr int32_t kNoTeams = -1;
 
@@ -77,14 +84,8 @@ uint32_t if_set(int32_t value) { return static_cast<uint32_t>(std::max(value, 0)
 std::string_view obstacle(const Module& module, const KernelEnvironment& environment) {
   const unsigned clang = module.clang_version();
   if (clang > kNewestKnownClang) return "the OpenMP runtime of an LLVM newer than 22";
-  switch (environment.mode) {
-    case Mode::Bare:
-    case Mode::Generic:
-    case Mode::Spmd:
-    case Mode::GenericMadeSpmd:
-    case Mode::SpmdNoLoop: break;
-    default: return "an OpenMP execution mode of AMD's own compiler";
-  }
+  if (!takes_any_grid(environment.mode) && environment.mode != Mode::SpmdNoLoop)
+    return kModeOfAmdsCompiler;
   // The launch environment has changed since LLVM 22, and has no version of its own.
   if (environment.reduction_data_size > 0 && clang == 0 && !find(module.contents(), kMemoryPool))
     return "a team reduction from an unknown version of LLVM";
@@ -149,13 +150,34 @@ Result<> start_openmp_runtime(Module& module) {
   return {};
 }
 
-Result<> read_region(Kernel& kernel, const std::string& variable, uint64_t address) {
+Result<> read_region(Kernel& kernel,
+                     llvm::function_ref<Result<uint64_t>(const std::string&)> locate) {
+  const auto variable = [&](std::string_view suffix) {
+    return find(kernel.module.contents(), kernel.info.name + std::string(suffix));
+  };
+  const VariableInfo* stated = variable(kRegionModeSuffix);
+  const VariableInfo* described = variable(kRegionEnvironmentSuffix);
+  Mode mode = Mode::Bare;
   KernelEnvironment environment{};
-  if (find(kernel.module.contents(), variable)->size != sizeof environment) {
-    kernel.info.service = "the OpenMP runtime of an LLVM that is not between 19 and 22";
+  if ((stated && stated->size != sizeof mode) ||
+      (described && described->size != sizeof environment)) {
+    kernel.info.service = kUnknownRuntime;
     return {};
   }
-  TRY(kernel.module.read(address, &environment, sizeof environment));
+  if (stated) TRY(kernel.module.read(TRY(locate(stated->symbol)), &mode, sizeof mode));
+  if (described)
+    TRY(kernel.module.read(TRY(locate(described->symbol)), &environment, sizeof environment));
+
+  // The environment of AMD's no-loop, big-jump-loop and Xteam regions, if any, says plain SPMD.
+  if (!takes_any_grid(mode) && mode != environment.mode) {
+    kernel.info.service = kModeOfAmdsCompiler;
+    return {};
+  }
+  if (!described) {
+    // Only an environment says how many teams and threads a generic region is to have.
+    if (mode == Mode::Generic) kernel.info.service = kUnknownRuntime;
+    return {};
+  }
   if (const std::string_view why = obstacle(kernel.module, environment); !why.empty()) {
     kernel.info.service = why;
   } else if (environment.mode != Mode::Bare) {

@@ -2,6 +2,7 @@
 // launches it. The layouts are those of offload/include/Shared/Environment.h in LLVM 19 to 22.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include "loader/runtime/module.h"
@@ -11,9 +12,10 @@ namespace gpubin::internal {
 // Tells the runtime about the device, and gives it its heap. It does nothing to other images.
 Result<> start_openmp_runtime(Module& module);
 
-// Reads the region's environment, which is the variable at `address`. It sets the kernel's
-// `region`, or its `service` if we cannot run it.
-Result<> read_region(Kernel& kernel, const std::string& variable, uint64_t address);
+// Reads the region's mode and environment, whose addresses `locate` gives by symbol. It sets the
+// kernel's `region`, or its `service` if we cannot run it.
+Result<> read_region(Kernel& kernel,
+                     llvm::function_ref<Result<uint64_t>(const std::string&)> locate);
 
 struct RegionLaunch {
   gpubin_launch_config config;

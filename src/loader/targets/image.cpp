@@ -51,7 +51,7 @@ Result<> finish_kernel(const KernelReader* reader, size_t index, KernelInfo& ker
   return make_room_for_parameters(kernel, place);
 }
 
-// A region that is not ompx_bare has an environment for the runtime to read.
+// A region has variables that tell the runtime how to launch it.
 void mark_openmp_regions(Contents& contents) {
   std::unordered_set<std::string_view> regions;
   bool has_rpc_client = false;
@@ -59,6 +59,8 @@ void mark_openmp_regions(Contents& contents) {
     const std::string_view name = variable.name;
     if (name.ends_with(kRegionEnvironmentSuffix))
       regions.insert(name.substr(0, name.size() - kRegionEnvironmentSuffix.size()));
+    if (name.starts_with("__omp_offloading_") && name.ends_with(kRegionModeSuffix))
+      regions.insert(name.substr(0, name.size() - kRegionModeSuffix.size()));
     has_rpc_client |= name == "__llvm_rpc_client" || name == "__llvm_libc_rpc_client";
   }
   if (regions.empty()) return;

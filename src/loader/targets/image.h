@@ -53,7 +53,7 @@ struct KernelInfo {
   bool takes_argument_array = false;  // A host function whose one parameter points to the others.
   bool is_constructor = false;    // It runs the global constructors, on one thread, after loading.
   bool is_destructor = false;     // It runs the global destructors likewise, before unloading.
-  bool is_openmp_region = false;  // It has an environment, so it uses OpenMP's device runtime.
+  bool is_openmp_region = false;  // It has an environment or a mode.
   // These four say what it is known to call on. A kernel may also call on what it does not show.
   uint64_t needs = 0;  // A sum of gpubin_capability.
   bool prints_to_buffer = false;
@@ -116,8 +116,10 @@ struct Contents {
   std::shared_ptr<KernelReader> kernel_reader{};
 };
 
-// A region's environment is the variable that has the region's name and this ending.
+// A region's environment is the variable that has the region's name and the first ending. AMD's
+// compiler states a region's mode in another, as LLVM did before there were environments.
 inline constexpr std::string_view kRegionEnvironmentSuffix = "_kernel_environment";
+inline constexpr std::string_view kRegionModeSuffix = "_exec_mode";
 
 // Tells by content what an image is. What it does not recognise is ImageKind::Unknown. Given only
 // the `front` of an ELF image, it answers from the header; given the whole, it checks the bounds
