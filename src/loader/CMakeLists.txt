@@ -47,6 +47,7 @@ add_library(gpubin_readers STATIC
   targets/image.cpp
   targets/llvm_text.cpp
   targets/products.cpp
+  targets/rpc.cpp
   targets/statement.cpp
   targets/target.cpp
   targets/vendor.cpp
@@ -57,7 +58,9 @@ add_library(gpubin_readers STATIC
   vendors/amd/kernel_reader.cpp
   vendors/amd/metadata.cpp
   vendors/amd/processors.cpp
+  vendors/amd/references.cpp
   vendors/amd/rocm.cpp
+  vendors/amd/rpc_users.cpp
   vendors/amd/rules.cpp
   vendors/amd/runtime_rules.cpp
   vendors/amd/services.cpp
@@ -71,6 +74,7 @@ add_library(gpubin_readers STATIC
   vendors/nvidia/ptx.cpp
   vendors/nvidia/ptx_in_data.cpp
   vendors/nvidia/ptx_lexer.cpp
+  vendors/nvidia/rpc_users.cpp
   vendors/nvidia/rules.cpp
   vendors/nvidia/runtime_rules.cpp
   vendors/runtime_versions.cpp

@@ -54,21 +54,18 @@ Result<> finish_kernel(const KernelReader* reader, size_t index, KernelInfo& ker
 // A region has variables that tell the runtime how to launch it.
 void mark_openmp_regions(Contents& contents) {
   std::unordered_set<std::string_view> regions;
-  bool has_rpc_client = false;
   for (const VariableInfo& variable : contents.variables) {
     const std::string_view name = variable.name;
     if (name.ends_with(kRegionEnvironmentSuffix))
       regions.insert(name.substr(0, name.size() - kRegionEnvironmentSuffix.size()));
     if (name.starts_with("__omp_offloading_") && name.ends_with(kRegionModeSuffix))
       regions.insert(name.substr(0, name.size() - kRegionModeSuffix.size()));
-    has_rpc_client |= name == "__llvm_rpc_client" || name == "__llvm_libc_rpc_client";
   }
   if (regions.empty()) return;
   for (KernelInfo& kernel : contents.kernels) {
     if (!regions.contains(kernel.name)) continue;
     kernel.is_openmp_region = true;
     kernel.needs |= GPUBIN_CAN_RUN_OPENMP;
-    if (has_rpc_client) kernel.service = "the RPC server of LLVM's libc";
   }
 }
 
@@ -107,7 +104,7 @@ Result<KernelInfo> read_for_launch(Bytes bytes, const Identity& image, const Con
   KernelInfo kernel = contents.kernels[index];
   if (KernelReader* reader = contents.kernel_reader.get()) {
     TRY(finish_kernel(reader, index, kernel, bytes));
-    reader->examine_code(index, image.target, kernel);
+    TRY(reader->examine_code(index, image.target, kernel));
   }
   return kernel;
 }

@@ -102,7 +102,7 @@ class KernelReader {
   virtual Result<> read_details(size_t index, KernelInfo& kernel) const = 0;
   // Corrects what the kernel is known to call on, by reading machine code. Only a kernel that may
   // be launched is worth that cost.
-  virtual void examine_code(size_t index, const Target& target, KernelInfo& kernel) = 0;
+  virtual Result<> examine_code(size_t index, const Target& target, KernelInfo& kernel) = 0;
 };
 
 struct Contents {
