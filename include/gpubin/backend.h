@@ -68,8 +68,14 @@ typedef enum gpubin_backend_capability {
   /* It serves hidden_printf_buffer, with the formats in gpubin_backend_image. */
   GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER = 8,
   /* It takes a block of 1 to mean the size that the kernel requires. */
-  GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE = 16
+  GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE = 16,
+  /* It serves a hidden parameter of the kind GPUBIN_BACKEND_PHASED_HOSTCALL_KIND. */
+  GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL = 32
 } gpubin_backend_capability;
+
+/* It takes the place of "hidden_hostcall_buffer" if the kernel has the protocol that AMD's device
+ * libraries call USE_NEW_HOSTCALL_IMPL. The metadata does not tell the two apart. */
+#define GPUBIN_BACKEND_PHASED_HOSTCALL_KIND "gpubin_phased_hostcall_buffer"
 
 /* The handle and the strings last as long as the process. */
 typedef struct gpubin_backend_device_info {

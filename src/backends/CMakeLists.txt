@@ -27,8 +27,9 @@ if(GPUBIN_HSA_INCLUDE_DIR)
   gpubin_add_backend(amdgpu
     amdgpu/barrier_kernel.cpp amdgpu/cooperative.cpp amdgpu/copier.cpp amdgpu/device.cpp
     amdgpu/driver_faults.cpp amdgpu/faults.cpp amdgpu/heap.cpp amdgpu/hidden_arguments.cpp
-    amdgpu/host_steps.cpp amdgpu/hostcall.cpp amdgpu/module.cpp amdgpu/queue.cpp
-    amdgpu/ring.cpp amdgpu/rocr.cpp amdgpu/stack_rings.cpp amdgpu/visible_devices.cpp)
+    amdgpu/host_steps.cpp amdgpu/hostcall.cpp amdgpu/hostcall_phases.cpp amdgpu/hostcall_stacks.cpp
+    amdgpu/module.cpp amdgpu/queue.cpp amdgpu/ring.cpp amdgpu/rocr.cpp amdgpu/stack_rings.cpp
+    amdgpu/visible_devices.cpp)
   target_link_libraries(gpubin-amdgpu PRIVATE gpubin_device_printf gpubin_occupancy)
   target_include_directories(gpubin-amdgpu SYSTEM PRIVATE "${GPUBIN_HSA_INCLUDE_DIR}")
 else()

@@ -55,6 +55,7 @@ add_library(gpubin_readers STATIC
   vendors/amd/amd.cpp
   vendors/amd/code_object.cpp
   vendors/amd/code_object_v2.cpp
+  vendors/amd/hostcall_protocol.cpp
   vendors/amd/kernel_reader.cpp
   vendors/amd/metadata.cpp
   vendors/amd/processors.cpp

@@ -22,7 +22,7 @@ target_link_libraries(occupancy_tests PRIVATE gpubin_occupancy gpubin_readers)
 
 # These build their own kernels, each in several ways.
 if(HAVE_AMD_DEVICE_LIBS)
-  gpubin_add_tests(amd_kernel_tests losses_test.cpp refusals_test.cpp)
+  gpubin_add_tests(amd_kernel_tests hostcall_test.cpp losses_test.cpp refusals_test.cpp)
   target_link_libraries(amd_kernel_tests PRIVATE kfd_double gpubin_readers)
   target_compile_definitions(amd_kernel_tests PRIVATE AMD_DEVICE_LIBS="${GPUBIN_AMD_DEVICE_LIBS}"
     TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")

@@ -48,6 +48,8 @@ struct ModuleInfo {
   bool has_own_heap() const { return elf_header.e_ident[EI_ABIVERSION] <= 2; }
 };
 
+enum class HostcallProtocol : uint8_t { Stacks, Phases };
+
 struct Kernel {
   const ModuleInfo* module = nullptr;
   uint64_t object = 0;  // The address of its descriptor.
@@ -55,13 +57,13 @@ struct Kernel {
   uint32_t lds_bytes = 0;      // Static.
   uint32_t scratch_bytes = 0;  // Fixed, for each work-item.
   bool uses_dynamic_stack = false;
-  bool lists_hostcall = false;
+  std::optional<HostcallProtocol> hostcall;  // If it lists a buffer for that.
   bool lists_heap = false;
   bool lists_print_buffer = false;
   std::vector<uint32_t> offsets;  // Of the arguments that the caller passes.
   std::vector<HiddenArgument> hidden;
 
-  bool may_use_services() const { return lists_hostcall || lists_heap || lists_print_buffer; }
+  bool may_use_services() const { return hostcall || lists_heap || lists_print_buffer; }
 };
 
 struct FreeToPool {

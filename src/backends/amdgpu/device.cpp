@@ -202,8 +202,8 @@ class AmdDevice final : public Device {
     agent_.cooperative_units = number(kCooperativeUnits).value_or(agent_.compute_units);
     clock_hz = agent_info<uint64_t>(agent_.handle, kTimestampFrequency).value_or(0);
 
-    capabilities =
-        GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED | GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER;
+    capabilities = GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED |
+                   GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER | GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL;
     public_capabilities =
         GPUBIN_CAN_RUN_OPENMP | GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME;
     if (agent_.has_host_atomics) public_capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC;

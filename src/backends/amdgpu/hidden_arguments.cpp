@@ -59,6 +59,7 @@ constexpr std::array kKinds = {
     Kind{"hidden_shared_base", shared_base},
     Kind{"hidden_queue_ptr", queue_pointer},
     Kind{kHostcallKind, service<&LaunchContext::hostcall>},
+    Kind{kPhasedHostcallKind, service<&LaunchContext::hostcall>},
     Kind{kHeapKind, service<&LaunchContext::heap>},
     Kind{kPrintBufferKind, service<&LaunchContext::print_buffer>},
     Kind{"hidden_multigrid_sync_arg", service<&LaunchContext::grid_info>},

@@ -22,6 +22,7 @@ struct LaunchContext {
 };
 
 inline constexpr std::string_view kHostcallKind = "hidden_hostcall_buffer";
+inline constexpr std::string_view kPhasedHostcallKind = GPUBIN_BACKEND_PHASED_HOSTCALL_KIND;
 inline constexpr std::string_view kHeapKind = "hidden_heap_v1";
 inline constexpr std::string_view kPrintBufferKind = "hidden_printf_buffer";
 

@@ -6,39 +6,30 @@
 #include <thread>
 
 #include "backends/amdgpu/callers.h"
-#include "backends/amdgpu/gpu.h"
+#include "backends/amdgpu/hostcall_buffer.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 
-// It serves the kernels of one queue.
+// It serves those kernels of one queue that have its protocol.
 class HostcallServer final : public Object {
  public:
-  HostcallServer(Gpu& gpu, const Callers& callers) : gpu_(gpu), callers_(callers) {}
+  HostcallServer(Gpu& gpu, const Callers& callers, HostcallProtocol protocol)
+      : gpu_(gpu), callers_(callers), protocol_(protocol) {}
   ~HostcallServer() override;
 
   Result<> open();
 
-  // What a kernel gets in hidden_hostcall_buffer.
-  uint64_t address() const { return address_of(memory_.get()); }
+  uint64_t address() const { return buffer_->address(); }
 
  private:
-  struct Buffer;
-  struct Header;
-  struct Payload;
-
   void serve_until_stopped(const std::stop_token& stop);
-  void serve_ready_packets();
   void serve(uint32_t service, std::span<uint64_t, 8> lane) noexcept;
 
   Gpu& gpu_;
   const Callers& callers_;
+  HostcallProtocol protocol_;
   Completion doorbell_;
-  PoolMemory memory_;
-  // The device can write to all of the buffer, so we keep our own copy of its layout.
-  Buffer* buffer_ = nullptr;
-  std::span<Header> headers_;
-  std::span<Payload> payloads_;
-  uint64_t index_mask_ = 0;
+  std::unique_ptr<HostcallBuffer> buffer_;
   PrintMessages messages_;
   bool has_refused_ = false;
   std::jthread thread_;

@@ -56,7 +56,9 @@ class AmdModule final : public Module {
         kernel.offsets.push_back(parameter.offset);
       } else if (const auto hidden = hidden_argument(parameter)) {
         kernel.hidden.push_back(*hidden);
-        kernel.lists_hostcall |= parameter.hidden_kind == kHostcallKind;
+        if (parameter.hidden_kind == kHostcallKind) kernel.hostcall = HostcallProtocol::Stacks;
+        if (parameter.hidden_kind == kPhasedHostcallKind)
+          kernel.hostcall = HostcallProtocol::Phases;
         kernel.lists_heap |= parameter.hidden_kind == kHeapKind;
         kernel.lists_print_buffer |= parameter.hidden_kind == kPrintBufferKind;
       }

@@ -26,7 +26,9 @@ class AmdQueue final : public Queue {
   Result<std::unique_ptr<Event>> create_event() override;
 
   // Each is made for the first kernel that needs it.
-  Result<HostcallServer*> hostcall() { return made_once(hostcall_, callers); }
+  Result<HostcallServer*> hostcall(HostcallProtocol protocol) {
+    return made_once(hostcall_.at(static_cast<size_t>(protocol)), callers, protocol);
+  }
   Result<PrintBuffer*> print_buffer() { return made_once(print_buffer_); }
 
   Gpu& gpu;
@@ -41,7 +43,7 @@ class AmdQueue final : public Queue {
   }
 
   // These come before the ring, so that they outlast its waves.
-  std::unique_ptr<HostcallServer> hostcall_;
+  std::array<std::unique_ptr<HostcallServer>, 2> hostcall_;  // One for each protocol.
   std::unique_ptr<PrintBuffer> print_buffer_;
   std::unique_ptr<Ring> ring_;
 
@@ -204,8 +206,8 @@ class AmdEvent final : public Event, Work {
   // Without atomics, a kernel that only lists hostcall still runs, as long as it makes no call.
   Result<> add_services(const Kernel& kernel, LaunchContext& context, HostSteps::Step& step) {
     if (gpu_.agent.has_host_atomics) {
-      if (kernel.lists_hostcall) {
-        context.hostcall = TRY(queue_.hostcall())->address();
+      if (kernel.hostcall) {
+        context.hostcall = TRY(queue_.hostcall(*kernel.hostcall))->address();
         queue_.callers.add(done_, *kernel.module);
         is_caller_ = true;
       }

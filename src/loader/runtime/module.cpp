@@ -16,6 +16,18 @@ uint64_t now_ns() {
       std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
 }
 
+// A backend that knows only the older protocol must not be shown the parameter.
+void ask_for_phased_hostcall(KernelInfo& kernel, const Device& device) {
+  std::vector<Parameter>& hidden = kernel.hidden_parameters;
+  const auto buffer = std::ranges::find(hidden, "hidden_hostcall_buffer", &Parameter::kind);
+  if (device.can(GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL)) {
+    buffer->kind = GPUBIN_BACKEND_PHASED_HOSTCALL_KIND;
+    return;
+  }
+  hidden.erase(buffer);
+  kernel.service = "AMD's newer hostcall protocol on this backend";
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Module>> Module::load(const LoadRequest& request, const Choice& choice,
@@ -152,6 +164,7 @@ Result<std::unique_ptr<Kernel>> Module::resolve(size_t index) {
       read_for_launch(source_.blob.bytes, source_.identity, contents(), index);
   if (!read) return failure(read.error());
   auto kernel = std::make_unique<Kernel>(Kernel{*this, *std::move(read)});
+  if (kernel->info.calls_host_by_phases) ask_for_phased_hostcall(kernel->info, device_);
   const KernelInfo& info = kernel->info;
   std::vector<gpubin_backend_parameter> parameters;
   parameters.reserve(info.parameters.size() + info.hidden_parameters.size());

@@ -54,9 +54,10 @@ struct KernelInfo {
   bool is_constructor = false;    // It runs the global constructors, on one thread, after loading.
   bool is_destructor = false;     // It runs the global destructors likewise, before unloading.
   bool is_openmp_region = false;  // It has an environment or a mode.
-  // These four say what it is known to call on. A kernel may also call on what it does not show.
+  // These five say what it is known to call on. A kernel may also call on what it does not show.
   uint64_t needs = 0;  // A sum of gpubin_capability.
   bool prints_to_buffer = false;
+  bool calls_host_by_phases = false;  // The newer of AMD's two protocols for hostcall.
   bool syncs_grid = false;
   std::string_view service{};            // One that we do not give.
   std::optional<Resources> resources{};  // Only machine code has them.
