@@ -45,6 +45,17 @@ TEST(Rpc, AKernelIsRefusedOnlyIfItsCodeLeadsToTheClient) {
   }
 }
 
+TEST(Rpc, AnImageWhoseConstructorLeadsToTheClientIsNotLoaded) {
+  const gpubin::Device device = start_gpu("gfx906");
+  const auto load = [&](const std::string& callee) {
+    const Strings flags = {"-fgpu-allow-device-init", "-DTABLE", "-DCONSTRUCTOR=" + callee};
+    return Program(compile("amd/kernels/rpc.cu", flags), device).kernel("innocent");
+  };
+  EXPECT_THAT(FAILURE(UNSUPPORTED, load("ask_deeper")),
+              AllOf(HasSubstr("its global constructors use"), HasSubstr(kRpc)));
+  EXPECT_EQ(load("stay_on_device").name(), "innocent");
+}
+
 TEST(Rpc, AStrippedImageIsRefusedOnlyIfSomeCodeRefersToTheClient) {
   const gpubin::Device device = start_gpu("gfx906");
   const Buffer<int64_t> out(device, 1);

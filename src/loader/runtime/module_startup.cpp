@@ -36,6 +36,11 @@ Result<> run_on_one_thread(Queue& queue, const std::shared_ptr<const Kernel>& ke
 }
 
 Result<> run_constructors(const std::shared_ptr<const Kernel>& kernel) {
+  if (const std::string_view service = kernel->info.service; !service.empty()) {
+    return kernel->module.failure(
+        {GPUBIN_ERROR_UNSUPPORTED,
+         fmt::format("its global constructors use {}, which gpubin does not give", service)});
+  }
   const std::shared_ptr<Queue> queue = TRY(kernel->module.device().queues().create());
   return run_on_one_thread(*queue, kernel, GPUBIN_LAUNCH_WITHOUT_SERVICES);
 }

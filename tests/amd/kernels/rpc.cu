@@ -26,6 +26,13 @@ __device__ long (*table[])() = {ask_host};
 __global__ void through_table(long* out) { *out = table[0](); }
 #endif
 
+#ifdef CONSTRUCTOR
+struct Early {
+  __device__ Early() { unrelated = CONSTRUCTOR(); }
+};
+__device__ Early early;
+#endif
+
 #ifdef POINTER
 __global__ void give_pointer(long (**out)()) { *out = ask_host; }
 __global__ void through_pointer(long (**function)()) { (*function)(); }
