@@ -32,7 +32,7 @@ void expect_every_thread_to_count_off(const Program& program) {
 TEST(Hostcall, BothProtocolsAreServedOnOneQueue) {
   const gpubin::Device device = start_gpu("gfx906");
   for (const char* level : {"-O2", "-O0"}) {
-    for (const unsigned how : {Phased | Malloc, Malloc | Swap}) {
+    for (const unsigned how : std::array<unsigned, 2>{Phased | Malloc, Malloc | Swap}) {
       const Program program(build(how, {level}), device);
       expect_every_thread_to_count_off(program);
       const Buffer<uint32_t> out(device, 3);

@@ -53,7 +53,7 @@ Packet barrier_packet(hsa_signal_t awaited, hsa_signal_t completion) {
 Ring::~Ring() {
   if (!queue_) return;
   stop();
-  Status* const failure = failure_.release();
+  const Status* const failure = failure_.release();
   try {
     std::packaged_task destroy([queue = queue_, failure] {
       rocr().hsa_queue_destroy(queue);
