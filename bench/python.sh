@@ -19,5 +19,5 @@ launch() { # TITLE DEVICE KIND COMMAND...
   floor=$(for _ in 1 2 3 4 5; do "${@:4}" bench_launch "$kernels" "$2"; done | median)
   row "$1" "$ours µs" "$floor µs (C++)" "$(calculate %.2f "$ours - $floor") µs added" "under 3 µs"
 }
-launch "Launch and wait from Python, on two Buffers †" amdgpu buffers "$1/tests/on-amd" gfx908:sramecc+
+launch "Launch and wait from Python, on two Buffers †" amdgpu buffers env KFD_DOUBLE_SKIP_KERNELS=1 "$1/tests/on-amd" gfx908:sramecc+
 launch "The same on the host, on two PyTorch tensors" host tensors taskset --cpu-list 0

@@ -10,36 +10,42 @@ if(NOT (GPUBIN_HSA_INCLUDE_DIR AND GPUBIN_ROCR AND Drm_FOUND AND TARGET LLVMAMDG
 endif()
 
 add_library(kfd_double SHARED
-  gfx906/addressing.cpp
-  gfx906/control.cpp
-  gfx906/decoder.cpp
-  gfx906/dispatch.cpp
-  gfx906/lanes.cpp
-  gfx906/memory.cpp
-  gfx906/number.cpp
-  gfx906/scalar.cpp
-  gfx906/vector_float.cpp
-  gfx906/vector_integer.cpp
-  gfx906/vector_unit.cpp
-  gfx906/wave.cpp
   kfd/copy_kernels.cpp
+  kfd/dma_engine.cpp
+  kfd/engine.cpp
   kfd/events.cpp
   kfd/memory.cpp
   kfd/packet_processor.cpp
   kfd/queues.cpp
   kfd/system_calls.cpp
-  kfd/topology.cpp)
+  kfd/topology.cpp
+  simulator/addressing.cpp
+  simulator/control.cpp
+  simulator/decoder.cpp
+  simulator/dispatch.cpp
+  simulator/lanes.cpp
+  simulator/matrix.cpp
+  simulator/memory.cpp
+  simulator/number.cpp
+  simulator/processors.cpp
+  simulator/scalar.cpp
+  simulator/syntax.cpp
+  simulator/vector_float.cpp
+  simulator/vector_integer.cpp
+  simulator/vector_unit.cpp
+  simulator/wave.cpp
+  simulator/wave_launcher.cpp)
 
 # Each kind of instruction has its own helpers, under the same short names.
-file(GLOB instruction_sources gfx906/*.cpp)
+file(GLOB instruction_sources simulator/*.cpp)
 set_source_files_properties(${instruction_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The kernel's kfd_ioctl.h asks for <drm/drm.h>, which Debian installs as <libdrm/drm.h>.
 file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <drm.h>\n")
 target_include_directories(kfd_double PRIVATE .)
 target_include_directories(kfd_double SYSTEM
-  PUBLIC "${GPUBIN_HSA_INCLUDE_DIR}"
-  PRIVATE ${LLVM_INCLUDE_DIRS} ${Drm_INCLUDE_DIRS} "${CMAKE_CURRENT_BINARY_DIR}/include")
+  PUBLIC "${GPUBIN_HSA_INCLUDE_DIR}" ${Drm_INCLUDE_DIRS} "${CMAKE_CURRENT_BINARY_DIR}/include"
+  PRIVATE ${LLVM_INCLUDE_DIRS})
 # Unlike the tests, it spends longer running than compiling. Each rounding must happen as written.
 target_compile_options(kfd_double PRIVATE -O2 -ffp-contract=off -fno-semantic-interposition -U_FORTIFY_SOURCE)
 target_link_libraries(kfd_double PRIVATE

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "gfx906/gfx906.h"
 #include "kfd/kfd_double.h"
+#include "simulator/simulator.h"
 
 namespace kfd_double {
 
@@ -27,18 +27,31 @@ T* pointer_to(uint64_t address) {
 // ---- topology.cpp -------------------------------------------------------------------------------
 
 inline constexpr uint32_t kFirstRenderMinor = 128;
-inline constexpr uint64_t kVideoMemoryBytes = uint64_t{4} << 30;
 inline constexpr uint32_t kClockKilohertz = 100'000;
+
+// How large a GPU is, and how it is joined to the host.
+struct Board {
+  uint32_t compute_units;
+  uint32_t simds_per_unit;
+  uint32_t waves_per_simd;
+  uint32_t dies = 1;
+  uint32_t shader_engines = 1;
+  uint32_t units_per_engine = compute_units;  // With those that are switched off.
+  uint64_t memory_bytes = uint64_t{4} << 30;
+  bool has_large_bar = false;  // The host can then reach the GPU's memory.
+};
 
 struct Gpu {
   uint32_t index;
+  std::string name;
   uint32_t version;  // 90010 for gfx90a.
   bool sramecc;
   bool xnack;
+  Board board;
+  const simulator::Processor* processor;  // Null if it executes no instruction.
 
   uint32_t id() const { return 1000 + index; }
   uint32_t generation() const { return version / 10000; }
-  bool executes() const { return version == 90006; }
 };
 
 const std::vector<Gpu>& gpus();
@@ -61,20 +74,19 @@ char* map_device_file(uint64_t offset, uint64_t size);
 
 struct Allocation;
 
-// Memory as one GPU sees it. It remembers the allocations that it has found, so it is for one
-// thread, which keeps their bytes in place until it looks again.
-class AddressSpace {
+// It remembers the allocations that it has found, so it is for one thread, which keeps their bytes
+// in place until it looks again.
+class AddressSpace final : public simulator::Memory {
  public:
   explicit AddressSpace(const Gpu& gpu) : gpu_(gpu) {}
 
-  // Null where the GPU would fault.
-  char* translate(uint64_t address, size_t size, gfx906::Access access);
+  char* translate(uint64_t address, size_t size, simulator::Access access) override;
   bool is_video_memory(uint64_t address);
 
   // For what the driver or the command processor itself must reach.
   template <class T>
   T& at(uint64_t address, size_t size = sizeof(T)) {
-    char* bytes = translate(address, size, gfx906::Access::Read);
+    char* bytes = translate(address, size, simulator::Access::Read);
     if (!bytes) violation("a queue, signal, kernel or copy is in memory that its GPU cannot reach");
     return *reinterpret_cast<T*>(bytes);
   }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <map>
@@ -66,10 +67,20 @@ Memory& memory() {
   return *state;
 }
 
+// To touch all of a larger allocation would cost the host as much memory. Most of those are never
+// used, such as the place to which an MI300's queue would save its waves.
+constexpr uint64_t kMostBytesTouched = 8 << 20;
+
 // The driver pins the user's pages for writing, and so fails on those that are read-only.
 bool can_pin(uint64_t address, uint64_t size) {
   static const bool kernel_can_tell = madvise(nullptr, 0, MADV_POPULATE_WRITE) == 0;
-  return !kernel_can_tell || madvise(pointer_to<void>(address), size, MADV_POPULATE_WRITE) == 0;
+  return !kernel_can_tell || madvise(pointer_to<void>(address), std::min(size, kMostBytesTouched),
+                                     MADV_POPULATE_WRITE) == 0;
+}
+
+void fill_with_junk(const Allocation& allocation) {
+  std::fill_n(reinterpret_cast<uint32_t*>(allocation.contents),
+              std::min(allocation.size, kMostBytesTouched) / 4, simulator::kJunk);
 }
 
 template <class Args, class Change>
@@ -119,11 +130,14 @@ const Allocation* AddressSpace::find(uint64_t address) {
   return recent_.insert(recent_.begin(), std::prev(next)->second)->get();
 }
 
-char* AddressSpace::translate(uint64_t address, size_t size, gfx906::Access access) {
+char* AddressSpace::translate(uint64_t address, size_t size, simulator::Access access) {
   const Allocation* allocation = find(address);
   if (!allocation || address - allocation->address + size > allocation->size) return nullptr;
-  if (access == gfx906::Access::Write && !allocation->has(KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE))
+  if ((access == simulator::Access::Write && !allocation->has(KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE)) ||
+      (access == simulator::Access::Execute &&
+       !allocation->has(KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE))) {
     return nullptr;
+  }
   return allocation->contents + (address - allocation->address);
 }
 
@@ -138,12 +152,13 @@ char* contents_of(uint64_t handle) {
 }
 
 int allocate_memory(kfd_ioctl_alloc_memory_of_gpu_args& args) {
-  if (args.size > kVideoMemoryBytes) return ENOMEM;
+  if (args.size > gpu_with_id(args.gpu_id).board.memory_bytes) return ENOMEM;
   // A gfx8 ring is mapped twice in a row, and the size is that of both.
   if ((args.flags & KFD_IOC_ALLOC_MEM_FLAGS_AQL_QUEUE_MEM) != 0) args.size /= 2;
   const bool is_users = (args.flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR) != 0;
   if (is_users && !can_pin(args.mmap_offset, args.size)) return EFAULT;
   auto allocation = std::make_shared<const Allocation>(args);
+  if (allocation->has(KFD_IOC_ALLOC_MEM_FLAGS_VRAM)) fill_with_junk(*allocation);
   args.mmap_offset = allocation->offset;
   const std::scoped_lock lock(memory().mutex);
   args.handle = memory().next_handle++;

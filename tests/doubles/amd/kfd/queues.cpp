@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "kfd/dma_engine.h"
 #include "kfd/packet_processor.h"
 
 namespace kfd_double {
@@ -22,7 +23,7 @@ uint64_t doorbells_offset(const Gpu& gpu) {
 
 struct Queues {
   std::mutex mutex;
-  std::map<uint32_t, std::unique_ptr<PacketProcessor>> by_id;
+  std::map<uint32_t, std::unique_ptr<Engine>> by_id;
   std::map<uint32_t, uint64_t*> doorbells;  // By GPU.
   std::atomic<uint64_t> evicted = 0;        // A bit for each GPU.
 };
@@ -35,9 +36,10 @@ Queues& queues() {
 }  // namespace
 
 int create_queue(kfd_ioctl_create_queue_args& args) {
-  // If it is refused a DMA queue, ROCr copies with kernels of its own.
-  if (args.queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL) return EINVAL;
   const Gpu& gpu = gpu_with_id(args.gpu_id);
+  const bool is_dma = args.queue_type == KFD_IOC_QUEUE_TYPE_SDMA && gpu.generation() > 8;
+  // If it is refused a DMA queue, ROCr copies with kernels of its own.
+  if (args.queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL && !is_dma) return EINVAL;
   const std::scoped_lock lock(queues().mutex);
   uint32_t id = 0;
   while (queues().by_id.contains(id)) id += kIdStep;
@@ -50,19 +52,31 @@ int create_queue(kfd_ioctl_create_queue_args& args) {
   args.queue_id = id;
   args.doorbell_offset =
       doorbells_offset(gpu) + (gpu.generation() > 8 ? index * sizeof *doorbells : 0);
-  queues().by_id[id] = std::make_unique<PacketProcessor>(gpu, args, doorbells[index]);
+  std::unique_ptr<Engine>& engine = queues().by_id[id];
+  if (is_dma) {
+    engine = std::make_unique<DmaEngine>(gpu, args, doorbells[index]);
+  } else {
+    engine = std::make_unique<PacketProcessor>(gpu, args, doorbells[index]);
+  }
+  engine->start();
   return 0;
 }
 
 int destroy_queue(kfd_ioctl_destroy_queue_args& args) {
   const std::scoped_lock lock(queues().mutex);
-  return queues().by_id.erase(args.queue_id) == 1 ? 0 : EINVAL;
+  const auto destroyed = queues().by_id.extract(args.queue_id);
+  if (!destroyed) return EINVAL;
+  destroyed.mapped()->stop();
+  return 0;
 }
 
 int give_wave_sync(kfd_ioctl_alloc_queue_gws_args& args) {
   const std::scoped_lock lock(queues().mutex);
-  if (!queues().by_id.contains(args.queue_id)) return EINVAL;
-  queues().by_id[args.queue_id]->give_wave_sync();
+  const auto found = queues().by_id.find(args.queue_id);
+  if (found == queues().by_id.end()) return EINVAL;
+  auto* processor = dynamic_cast<PacketProcessor*>(found->second.get());
+  if (!processor) return EINVAL;
+  processor->give_wave_sync();
   args.first_gws = 0;
   return 0;
 }

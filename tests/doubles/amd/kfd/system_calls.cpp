@@ -62,9 +62,11 @@ int answer(unsigned long request, void* args) {
     case REQUEST(CREATE_QUEUE): return call(create_queue, args);
     case REQUEST(DESTROY_QUEUE): return call(destroy_queue, args);
     case REQUEST(ALLOC_QUEUE_GWS): return call(give_wave_sync, args);
-    case REQUEST(AVAILABLE_MEMORY):
-      static_cast<kfd_ioctl_get_available_memory_args*>(args)->available = kVideoMemoryBytes;
+    case REQUEST(AVAILABLE_MEMORY): {
+      auto* memory = static_cast<kfd_ioctl_get_available_memory_args*>(args);
+      memory->available = gpu_with_id(memory->gpu_id).board.memory_bytes;
       return 0;
+    }
     case REQUEST(GET_TILE_CONFIG): {
       auto* config = static_cast<kfd_ioctl_get_tile_config_args*>(args);
       config->num_tile_configs = config->num_macro_tile_configs = 0;

@@ -18,6 +18,23 @@ namespace {
 using Properties = std::vector<std::pair<const char*, uint64_t>>;
 using Files = std::map<std::string, std::string>;
 
+// A gfx942 is an MI300X, with the figures that its driver reports. The others are cut down to four
+// compute units.
+Board board_of(uint32_t version) {
+  if (version == 90402) {
+    return {.compute_units = 304,
+            .simds_per_unit = 4,
+            .waves_per_simd = 8,
+            .dies = 8,
+            .shader_engines = 32,
+            .units_per_engine = 10,
+            .memory_bytes = uint64_t{192} << 30,
+            .has_large_bar = true};
+  }
+  if (version >= 100300) return {.compute_units = 4, .simds_per_unit = 2, .waves_per_simd = 16};
+  return {.compute_units = 4, .simds_per_unit = 4, .waves_per_simd = version == 90010 ? 8U : 10U};
+}
+
 // The last two characters of a processor's name are hexadecimal digits: gfx90a is 9.0.10.
 Gpu parse_gpu(uint32_t index, const std::string& text) {
   const std::regex form(R"(gfx(\d{1,2})([0-9a-f])([0-9a-f])(:(sramecc|xnack)[+-])*)");
@@ -28,8 +45,15 @@ Gpu parse_gpu(uint32_t index, const std::string& text) {
     return static_cast<uint32_t>(std::stoul(match[part], nullptr, base));
   };
   const auto has = [&](const char* feature) { return text.find(feature) != std::string::npos; };
-  return {index, (number(1, 10) * 10000) + (number(2, 16) * 100) + number(3, 16), has(":sramecc+"),
-          has(":xnack+")};
+  const std::string name = text.substr(0, text.find(':'));
+  const uint32_t version = (number(1, 10) * 10000) + (number(2, 16) * 100) + number(3, 16);
+  return {index,
+          name,
+          version,
+          has(":sramecc+"),
+          has(":xnack+"),
+          board_of(version),
+          simulator::find_processor(name)};
 }
 
 std::string text_of(const Properties& properties) {
@@ -39,41 +63,56 @@ std::string text_of(const Properties& properties) {
   return text;
 }
 
+void add_link(Files& files, uint32_t from, uint32_t index, uint32_t to) {
+  constexpr uint64_t kPciExpress = 2;
+  constexpr uint64_t kEnabled = 1;
+  constexpr uint64_t kWithoutAtomics = 3 << 2;
+  const uint64_t flags = kEnabled | (std::getenv("KFD_DOUBLE_NO_ATOMICS") ? kWithoutAtomics : 0);
+  files["nodes/" + std::to_string(from) + "/io_links/" + std::to_string(index) + "/properties"] =
+      text_of({{"type", kPciExpress},
+               {"node_from", from},
+               {"node_to", to},
+               {"weight", 20},
+               {"flags", flags}});
+}
+
+// A link leads from the CPU to each GPU whose memory it can reach.
 void add_cpu(Files& files) {
+  uint32_t links = 0;
+  for (const Gpu& gpu : gpus()) {
+    if (gpu.board.has_large_bar) add_link(files, 0, links++, gpu.index + 1);
+  }
   files["nodes/0/gpu_id"] = "0\n";
-  files["nodes/0/properties"] = text_of({{"cpu_cores_count", 1}, {"mem_banks_count", 1}});
+  files["nodes/0/properties"] =
+      text_of({{"cpu_cores_count", 1}, {"mem_banks_count", 1}, {"io_links_count", links}});
   files["nodes/0/mem_banks/0/properties"] =
       text_of({{"heap_type", 0}, {"size_in_bytes", uint64_t{8} << 30}, {"width", 64}});
 }
 
-// Its memory is private, and no link leads to it from the CPU, so the host cannot touch it.
 void add_gpu(Files& files, const Gpu& gpu) {
   constexpr uint64_t kAqlDoorbells = 2 << 12;
   constexpr uint64_t kSramecc = 1 << 26;
+  constexpr uint64_t kPublicFrameBuffer = 1;
   constexpr uint64_t kPrivateFrameBuffer = 2;
-  constexpr uint64_t kPciExpress = 2;
   constexpr uint64_t kComputeUnitDataCache = 9;
-  constexpr uint64_t kLinkEnabled = 1;
-  constexpr uint64_t kLinkWithoutAtomics = 3 << 2;
-  const uint64_t link_flags =
-      kLinkEnabled | (std::getenv("KFD_DOUBLE_NO_ATOMICS") ? kLinkWithoutAtomics : 0);
+  const Board& board = gpu.board;
   const uint32_t node = gpu.index + 1;
   const std::string folder = "nodes/" + std::to_string(node);
   files[folder + "/gpu_id"] = std::to_string(gpu.id()) + "\n";
   files[folder + "/properties"] = text_of({
       {"gfx_target_version", gpu.version},
       {"capability", kAqlDoorbells | (gpu.sramecc ? kSramecc : 0)},
-      {"simd_count", 16},
-      {"simd_per_cu", 4},
-      {"cu_per_simd_array", 4},
-      {"array_count", 1},
+      {"simd_count", board.compute_units * board.simds_per_unit},
+      {"simd_per_cu", board.simds_per_unit},
+      {"cu_per_simd_array", board.units_per_engine},
+      {"array_count", board.shader_engines},
       {"simd_arrays_per_engine", 1},
-      {"num_xcc", 1},
-      {"max_waves_per_simd", 10},
+      {"num_xcc", board.dies},
+      {"max_waves_per_simd", board.waves_per_simd},
       {"max_slots_scratch_cu", 32},
       {"wave_front_size", gpu.generation() >= 10 ? 32 : 64},
       {"lds_size_in_kb", 64},
-      {"local_mem_size", kVideoMemoryBytes},
+      {"local_mem_size", board.memory_bytes},
       {"num_cp_queues", 24},
       {"num_gws", 64},
       {"num_sdma_engines", 2},
@@ -87,15 +126,13 @@ void add_gpu(Files& files, const Gpu& gpu) {
       {"unique_id", node},
       {"drm_render_minor", kFirstRenderMinor + gpu.index},
   });
-  files[folder + "/mem_banks/0/properties"] = text_of(
-      {{"heap_type", kPrivateFrameBuffer}, {"size_in_bytes", kVideoMemoryBytes}, {"width", 64}});
+  files[folder + "/mem_banks/0/properties"] =
+      text_of({{"heap_type", board.has_large_bar ? kPublicFrameBuffer : kPrivateFrameBuffer},
+               {"size_in_bytes", board.memory_bytes},
+               {"width", 64}});
   files[folder + "/caches/0/properties"] = text_of(
       {{"level", 1}, {"size", 16}, {"cache_line_size", 64}, {"type", kComputeUnitDataCache}});
-  files[folder + "/io_links/0/properties"] = text_of({{"type", kPciExpress},
-                                                      {"node_from", node},
-                                                      {"node_to", 0},
-                                                      {"weight", 20},
-                                                      {"flags", link_flags}});
+  add_link(files, node, 0, 0);
 }
 
 uint64_t now_ns() {
@@ -135,7 +172,7 @@ std::optional<std::string> topology_file(const std::string& path) {
 }
 
 int get_apertures(kfd_ioctl_get_process_apertures_new_args& args) {
-  using gfx906::kApertureSize, gfx906::kPrivateAperture, gfx906::kSharedAperture;
+  using simulator::kApertureSize, simulator::kPrivateAperture, simulator::kSharedAperture;
   auto* apertures = pointer_to<kfd_process_device_apertures>(args.kfd_process_device_apertures_ptr);
   args.num_of_nodes = std::min(args.num_of_nodes, static_cast<uint32_t>(gpus().size()));
   for (uint32_t i = 0; i < args.num_of_nodes; ++i) {

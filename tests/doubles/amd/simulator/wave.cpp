@@ -1,6 +1,6 @@
-#include "gfx906/wave.h"
+#include "simulator/wave.h"
 
-namespace gfx906 {
+namespace simulator {
 
 using Kind = Operand::Kind;
 
@@ -9,8 +9,8 @@ uint64_t Wave::read(const Operand& operand, unsigned lane, Format format) const 
     case Kind::Off: return 0;
     case Kind::Scalar: return operand.count == 1 ? scalars[operand.first] : pair(operand.first);
     case Kind::Vector: {
-      const uint64_t high = operand.count == 1 ? 0 : vectors.at(operand.first + 1)[lane];
-      return vectors.at(operand.first)[lane] | (high << 32);
+      const uint64_t high = operand.count == 1 ? 0 : vector(operand, 1)[lane];
+      return vector(operand)[lane] | (high << 32);
     }
     case Kind::Integer: return operand.integer;
     case Kind::Real: return format.from_real(operand.real);
@@ -25,20 +25,22 @@ uint64_t Wave::read(const Operand& operand, unsigned lane, Format format) const 
 }
 
 void Wave::write(const Operand& operand, unsigned lane, uint64_t bits) {
+  if (operand.kind == Kind::Scc) scc = bits != 0;
   for (unsigned i = 0; i < operand.count; ++i) {
-    uint32_t& word = operand.kind == Kind::Vector ? vectors.at(operand.first + i)[lane]
-                                                  : scalars[operand.first + i];
+    uint32_t& word =
+        operand.kind == Kind::Vector ? vector(operand, i)[lane] : scalars[operand.first + i];
     word = static_cast<uint32_t>(bits >> (32 * i));
   }
 }
 
-char* Wave::memory(uint64_t address, size_t size, Access access) const {
-  if (char* bytes = machine.translate(address, size, access)) return bytes;
+char* Memory::reach(uint64_t address, size_t size, Access access) {
+  if (char* bytes = translate(address, size, access)) return bytes;
   // As on the CPU, an address is valid only if its top 17 bits are all the same.
   if (const uint64_t top = address >> 47; top != 0 && top != low_bits(17))
     throw Ending{Ending::Kind::ApertureViolation};
-  const bool present = machine.translate(address, size, Access::Read) != nullptr;
-  throw Ending{present ? Ending::Kind::PageReadOnly : Ending::Kind::PageNotPresent, address};
+  using enum Ending::Kind;
+  if (!translate(address, size, Access::Read)) throw Ending{PageNotPresent, address};
+  throw Ending{access == Access::Write ? PageReadOnly : PageNotExecutable, address};
 }
 
-}  // namespace gfx906
+}  // namespace simulator

@@ -5,9 +5,9 @@
 
 #include <bit>
 
-#include "gfx906/number.h"
+#include "simulator/number.h"
 
-namespace gfx906 {
+namespace simulator {
 
 // A shift takes its count modulo the width.
 inline unsigned shift_count(Int count, unsigned width = 32) {
@@ -37,4 +37,4 @@ inline Int reverse_bits(Int value, unsigned width) {
   return llvm::reverseBits(static_cast<uint64_t>(value)) >> (64 - width);
 }
 
-}  // namespace gfx906
+}  // namespace simulator

@@ -1,11 +1,11 @@
-// A simulated gfx906, which executes a kernel as the hardware does: from the dispatch packet and
+// A simulated AMD GPU, which executes a kernel as the hardware does: from the dispatch packet and
 // the kernel descriptor alone. LLVM's disassembler decodes each instruction. Its meaning comes from
-// AMD's "Vega 7nm Instruction Set Architecture", and a wave's first state from LLVM's AMDGPU guide.
+// AMD's manual of each instruction set, and a wave's first state from LLVM's AMDGPU guide.
 //
 // Workgroups run one after another, except on a queue for cooperative launches, where they run
-// together. Their waves take turns. There are no caches
-// and no wait counters: each instruction is complete before the next begins. An instruction that
-// the tables lack aborts the process with its name.
+// together. Their waves take turns. There are no caches and no wait counters: each instruction is
+// complete before the next begins. An instruction that the tables lack aborts the process with its
+// name.
 #pragma once
 
 #include <hsa/amd_hsa_queue.h>
@@ -13,19 +13,36 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
-namespace gfx906 {
+#include "simulator/processors.h"
+
+namespace simulator {
 
 // A flat address in one of these two windows means the workgroup's LDS or the lane's scratch.
 inline constexpr uint64_t kSharedAperture = uint64_t{1} << 48;
 inline constexpr uint64_t kPrivateAperture = uint64_t{2} << 48;
 inline constexpr uint64_t kApertureSize = uint64_t{1} << 32;
 
-enum class Access : uint8_t { Read, Write };
+// Registers and memory start with this, so that a kernel that reads what nobody set goes wrong.
+inline constexpr uint32_t kJunk = 0xBAD0BAD1;
+
+enum class Access : uint8_t { Read, Write, Execute };
 
 // The barrier of the global wave sync. It opens each time that `expected` waves have come to it.
 struct WaveSync {
   uint64_t expected = 0;  // 0 until a kernel sets it.
+};
+
+// Memory as one GPU sees it.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  // Where the host holds these bytes, or null if the GPU may not access them in that way.
+  virtual char* translate(uint64_t address, size_t size, Access access) = 0;
+  // The same, but it throws the fault, as an Ending.
+  char* reach(uint64_t address, size_t size, Access access);
 };
 
 // What surrounds the compute units.
@@ -33,8 +50,7 @@ class Machine {
  public:
   virtual ~Machine() = default;
 
-  // Where the host holds these bytes, or null if the GPU may not access them in that way.
-  virtual char* translate(uint64_t address, size_t size, Access access) = 0;
+  virtual Memory& address_space() = 0;
   // A wave has sent an interrupt to the host.
   virtual void interrupt() = 0;
   // Whether the driver wants the queue off the GPU.
@@ -46,9 +62,10 @@ class Machine {
 };
 
 struct Dispatch {
+  const Processor& processor;
   const hsa_kernel_dispatch_packet_t& packet;
   uint64_t packet_address;
-  const amd_queue_t& queue;  // It must already have enough scratch memory for the packet.
+  const amd_queue_t& queue;
   uint64_t queue_address;
   uint64_t id;
 };
@@ -57,8 +74,11 @@ struct Ending {
   enum class Kind : uint8_t {
     Completed,
     Preempted,
+    NeedsScratchFor32Lanes,  // With these two, nothing has run.
+    NeedsScratchFor64Lanes,
     PageNotPresent,
     PageReadOnly,
+    PageNotExecutable,
     ApertureViolation,  // The address is beyond the 48 bits that page tables cover.
     Trap,
     IllegalInstruction,
@@ -70,4 +90,7 @@ struct Ending {
 
 Ending execute(const Dispatch& dispatch, Machine& machine);
 
-}  // namespace gfx906
+// Aborts the process, and says what the simulator lacks.
+[[noreturn]] void not_simulated(const std::string& what);
+
+}  // namespace simulator

@@ -2,16 +2,18 @@
 // reads its sources and writes its result, with every modifier that an encoding can add.
 #pragma once
 
-#include "gfx906/wave.h"
+#include "simulator/wave.h"
 
-namespace gfx906 {
+namespace simulator {
 
-// What one lane reads. An integer source is in a, b or c, and a floating-point one in x, y or z.
+// What one lane reads. An integer source is in a, b or c. A floating-point one is in x, y or z, and
+// its bits are in a, b or c.
 struct LaneSources {
   Int a = 0, b = 0, c = 0;
   double x = 0, y = 0, z = 0;
   unsigned lane = 0;
   const Variant* variant = nullptr;
+  const Instruction* instruction = nullptr;
 };
 
 using IntegerFunction = Int (*)(const LaneSources&);
@@ -21,10 +23,9 @@ class VectorRows {
  public:
   explicit VectorRows(InstructionTable& table) : table_(table) {}
 
-  // See variants_of() for `row` and `types`. If an instruction has only two sources, its
-  // destination is the third, as v_mac_f32 needs. The mnemonic says the rest: a v_pk_ instruction
-  // applies the function to both halves of a register, and a v_cmpx_ one also sets the execution
-  // mask.
+  // See variants_of() for `row` and `types`. The mnemonic says the rest. A v_pk_ instruction
+  // applies the function to both halves of its operands, and a v_cmpx_ one also sets the execution
+  // mask. In one such as v_mac_f32 or v_dot2c_f32_f16, the destination is the third source too.
   void add(std::string_view row, std::string_view types, IntegerFunction function);
   void add(std::string_view row, std::string_view types, RealFunction function);
 
@@ -36,4 +37,4 @@ class VectorRows {
   InstructionTable& table_;
 };
 
-}  // namespace gfx906
+}  // namespace simulator

@@ -1,20 +1,11 @@
-// From bytes to an Instruction, by way of the text that LLVM's disassembler prints. That text is
-// LLVM's only stable account of an instruction's operands and modifiers.
-#include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
+#include "simulator/syntax.h"
+
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSwitch.h>
 
-#include <bit>
-#include <cstdio>
 #include <cstdlib>
-#include <mutex>
 
-#include "gfx906/gfx906.h"
-#include "gfx906/instruction.h"
-
-namespace gfx906 {
+namespace simulator {
 namespace {
 
 using llvm::StringRef;
@@ -53,32 +44,39 @@ bool unwrap(StringRef& text, StringRef front, StringRef back) {
   return text.consume_front(front) && text.consume_back(back);
 }
 
-// As in "v3", "s[4:7]" or "vcc_hi".
+bool parse_special_register(StringRef text, Operand& operand) {
+  const bool high = text.consume_back("_hi");
+  const bool half = high || text.consume_back("_lo");
+  const unsigned first = llvm::StringSwitch<unsigned>(text)
+                             .Case("flat_scratch", kFlatScratch)
+                             .Case("vcc", kVcc)
+                             .Case("m0", kM0)
+                             .Case("exec", kExec)
+                             .Default(0);
+  operand.kind = Kind::Scalar;
+  operand.first = first + (high ? 1 : 0);
+  operand.count = half || first == kM0 ? 1 : 2;
+  return first != 0;
+}
+
+// As in "v3", "v3.h", "s[4:7]" or "vcc_hi".
 bool parse_register(StringRef text, Operand& operand) {
-  StringRef pair = text;
-  const bool high = pair.consume_back("_hi");
-  const bool half = high || pair.consume_back("_lo");
-  const unsigned special = llvm::StringSwitch<unsigned>(pair)
-                               .Case("flat_scratch", kFlatScratch)
-                               .Case("vcc", kVcc)
-                               .Case("m0", kM0)
-                               .Case("exec", kExec)
-                               .Default(0);
-  operand.kind = special != 0 || text.starts_with("s") ? Kind::Scalar : Kind::Vector;
-  if (special != 0) {
-    operand.first = special + (high ? 1 : 0);
-    operand.count = half || special == kM0 ? 1 : 2;
-    return true;
-  }
-  if (!text.consume_front("s") && !text.consume_front("v")) return false;
-  const auto [first, last] = text.trim("[]").split(':');
+  if (parse_special_register(text, operand)) return true;
+  operand.is_high_half = text.consume_back(".h");
+  text.consume_back(".l");
+  const StringRef file = text.take_while(llvm::isAlpha);
+  if (!llvm::is_contained({"s", "ttmp", "v", "a"}, file)) return false;
+  operand.kind = file == "v" || file == "a" ? Kind::Vector : Kind::Scalar;
+  operand.is_accumulator = file == "a";
+  const auto [first, last] = text.drop_front(file.size()).trim("[]").split(':');
   if (first.getAsInteger(10, operand.first)) return false;
   operand.count = last.empty() ? 1 : static_cast<unsigned>(number_of(last)) - operand.first + 1;
+  if (file == "ttmp") operand.first += kTrapRegisters;
   return true;
 }
 
 bool parse_constant(StringRef text, Operand& operand) {
-  if (text.starts_with("src_") && text.ends_with("_base")) {
+  if (text == "src_shared_base" || text == "src_private_base") {
     operand.kind = Kind::Integer;
     operand.integer = text == "src_shared_base" ? kSharedAperture : kPrivateAperture;
     return true;
@@ -104,9 +102,9 @@ std::optional<Operand> parse_operand(StringRef text) {
   operand.sign_extend = unwrap(text, "sext(", ")");
   if (parse_constant(text, operand) || parse_register(text, operand)) return operand;
   if (text == "src_scc") return Operand{.kind = Kind::Scc};
+  if (text == "off" || text == "null") return Operand{};
   // These are symbolic. The instructions that need one read it from their encoding.
-  for (const char* start :
-       {"off", "hwreg(", "sendmsg(", "gpr_idx(", "vmcnt(", "expcnt(", "lgkmcnt("}) {
+  for (const char* start : {"hwreg(", "sendmsg(", "gpr_idx("}) {
     if (text.starts_with(start)) return Operand{};
   }
   return std::nullopt;
@@ -126,6 +124,10 @@ std::optional<int> permuted_lane(StringRef name, StringRef value, int lane) {
   const int column = lane & 15;
   if (name == "quad_perm")
     return (lane & ~3) + static_cast<int>((bits_of_list(value, 2) >> (2 * (lane & 3))) & 3);
+  if (name == "dpp8")
+    return (lane & ~7) + static_cast<int>((bits_of_list(value, 3) >> (3 * (lane & 7))) & 7);
+  if (name == "row_share" || name == "row_newbcast") return row + n;
+  if (name == "row_xmask") return lane ^ n;
   if (name == "row_shl") return column + n < 16 ? lane + n : -1;
   if (name == "row_shr") return column >= n ? lane - n : -1;
   if (name == "row_ror") return row + ((column - n) & 15);
@@ -148,8 +150,11 @@ bool parse_permutation(StringRef name, StringRef value, Instruction& instruction
     permutation.bank_mask = static_cast<unsigned>(number_of(value));
   } else if (name == "bound_ctrl") {
     permutation.missing_reads_zero = true;
+  } else if (name == "fi") {
+    permutation.reads_inactive = true;
   } else {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
+    if (name == "dpp8") permutation.missing_reads_zero = true;
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       const std::optional<int> source = permuted_lane(name, value, static_cast<int>(lane));
       if (!source) return false;
       permutation.source[lane] = *source;
@@ -164,12 +169,12 @@ bool parse_modifier(StringRef word, Instruction& instruction) {
   using Setter = void (*)(Instruction&, Value);
   static constexpr auto kInt32 = [](Value v) { return static_cast<int32_t>(number_of(v)); };
   const auto [name, value] = word.split(':');
+  instruction.returns_old_value |= name == "glc" || name == "sc0" || value.ends_with("_RETURN");
+  // There are no caches, and the operands show what the last says of the address.
+  if (llvm::is_contained({"glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope", "offen"}, name))
+    return true;
   const Setter set =
       llvm::StringSwitch<Setter>(name)
-          // There are no caches, and the operands show what these say of results and addresses.
-          .Case("glc", [](Instruction&, Value) {})
-          .Case("slc", [](Instruction&, Value) {})
-          .Case("offen", [](Instruction&, Value) {})
           .Case("offset", [](Instruction& i, Value v) { i.offset = kInt32(v); })
           .Case("offset0", [](Instruction& i, Value v) { i.pair_offsets[0] = kInt32(v); })
           .Case("offset1", [](Instruction& i, Value v) { i.pair_offsets[1] = kInt32(v); })
@@ -193,70 +198,25 @@ bool parse_modifier(StringRef word, Instruction& instruction) {
   return set || parse_permutation(name, value, instruction);
 }
 
-class Decoder {
- public:
-  Decoder() {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
-    LLVMInitializeAMDGPUDisassembler();
-    llvm_ = LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", "gfx906", nullptr, 0, nullptr, nullptr);
-    for (const auto add :
-         {add_control_instructions, add_scalar_instructions, add_integer_instructions,
-          add_float_instructions, add_lane_instructions, add_memory_instructions}) {
-      add(table_);
-    }
-  }
-
-  const Instruction& decode(uint64_t encoding) {
-    const std::scoped_lock lock(mutex_);
-    const auto [found, is_new] = decoded_.try_emplace(encoding);
-    if (is_new) disassemble(encoding, found->second);
-    return found->second;
-  }
-
- private:
-  void disassemble(uint64_t encoding, Instruction& instruction) const {
-    auto bytes = std::bit_cast<std::array<uint8_t, sizeof encoding>>(encoding);
-    std::array<char, 256> text{};
-    instruction.word = static_cast<uint32_t>(encoding);
-    instruction.size = static_cast<unsigned>(
-        LLVMDisasmInstruction(llvm_, bytes.data(), bytes.size(), 0, text.data(), text.size()));
-    if (instruction.size == 0) return;
-    instruction.text = StringRef(text.data()).trim();
-
-    const std::vector<StringRef> words = words_of(instruction.text);
-    for (const StringRef word : llvm::drop_begin(words)) {
-      // The global wave sync is the only part of the global data share that is simulated.
-      if (word == "gds" && words.front().starts_with("ds_gws_")) continue;
-      if (parse_modifier(word, instruction)) continue;
-      const std::optional<Operand> operand = parse_operand(word);
-      if (!operand) return;
-      instruction.operands.push_back(*operand);
-    }
-    StringRef mnemonic = words.front();
-    for (const char* suffix : {"_e32", "_e64", "_sdwa", "_dpp"}) mnemonic.consume_back(suffix);
-    if (const auto row = table_.find(mnemonic.str()); row != table_.end())
-      instruction.semantics = &row->second;
-  }
-
-  LLVMDisasmContextRef llvm_;
-  InstructionTable table_;
-  std::mutex mutex_;
-  std::unordered_map<uint64_t, Instruction> decoded_;
-};
-
 }  // namespace
 
-const Instruction& decode(uint64_t encoding) {
-  // Never destroyed, since a kernel may still be running when the process exits.
-  static auto* const decoder = new Decoder;
-  return decoder->decode(encoding);
+StringRef mnemonic_of(StringRef text) {
+  StringRef mnemonic = text.split(' ').first;
+  for (const char* suffix : {"_dpp", "_sdwa", "_e32", "_e64"}) mnemonic.consume_back(suffix);
+  return mnemonic;
 }
 
-void not_simulated(const Instruction& instruction) {
-  std::fprintf(stderr, "simulated gfx906: this instruction is not simulated: %s\n",
-               instruction.text.c_str());
-  std::abort();
+bool parse_operands(Instruction& instruction) {
+  const std::vector<StringRef> words = words_of(instruction.text);
+  for (const StringRef word : llvm::drop_begin(words)) {
+    // The global wave sync is the only part of the global data share that is simulated.
+    if (word == "gds" && words.front().starts_with("ds_gws_")) continue;
+    if (parse_modifier(word, instruction)) continue;
+    const std::optional<Operand> operand = parse_operand(word);
+    if (!operand) return false;
+    instruction.operands.push_back(*operand);
+  }
+  return true;
 }
 
-}  // namespace gfx906
+}  // namespace simulator

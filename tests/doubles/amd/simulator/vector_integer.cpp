@@ -1,10 +1,10 @@
 // The vector unit's integer instructions.
 #include <algorithm>
 
-#include "gfx906/bit_operations.h"
-#include "gfx906/vector_unit.h"
+#include "simulator/bit_operations.h"
+#include "simulator/vector_unit.h"
 
-namespace gfx906 {
+namespace simulator {
 namespace {
 
 using S = const LaneSources&;
@@ -54,6 +54,18 @@ Int dot_product(S s) {
   return result;
 }
 
+// neg_lo has a bit for each source whose parts are signed.
+template <unsigned Bits>
+Int mixed_dot_product(S s) {
+  const auto part = [&](Int source, size_t index, unsigned place) {
+    return extract_field(source, place, Bits, has_bit(s.instruction->neg_lo, index));
+  };
+  Int result = s.c;
+  for (unsigned place = 0; place < 32; place += Bits)
+    result += part(s.a, 0, place) * part(s.b, 1, place);
+  return result;
+}
+
 Int sum_of_byte_distances(S s) {
   Int result = s.c;
   for (unsigned place = 0; place < 32; place += 8) {
@@ -95,11 +107,15 @@ void add_arithmetic(VectorRows& rows) {
   rows.add("v_dot2_T_i16", "i32", dot_product<16>);
   rows.add("v_dot4_T_u8", "u32", dot_product<8>);
   rows.add("v_dot4_T_i8", "i32", dot_product<8>);
+  rows.add("v_dot4c_T_i8", "i32", dot_product<8>);
+  rows.add("v_dot4_T_iu8", "i32", mixed_dot_product<8>);
 
   rows.add("v_min_T", kAll, least);
   rows.add("v_max_T", kAll, greatest);
   rows.add("v_min3_T", kAll, [](S s) { return std::min(least(s), s.c); });
   rows.add("v_max3_T", kAll, [](S s) { return std::max(greatest(s), s.c); });
+  rows.add("v_minmax_T", "u32 i32", [](S s) { return std::max(least(s), s.c); });
+  rows.add("v_maxmin_T", "u32 i32", [](S s) { return std::min(greatest(s), s.c); });
   rows.add("v_med3_T", kAll, [](S s) { return std::clamp(s.c, least(s), greatest(s)); });
 
   rows.add("v_pk_add_T", kShort, sum);
@@ -108,6 +124,8 @@ void add_arithmetic(VectorRows& rows) {
   rows.add("v_pk_mad_T", kShort, multiply_add);
   rows.add("v_pk_min_T", kShort, least);
   rows.add("v_pk_max_T", kShort, greatest);
+  rows.add("v_cvt_i32_T i32 T", "i16", [](S s) { return s.a; });
+  rows.add("v_cvt_u32_T u32 T", "u16", [](S s) { return s.a; });
   rows.add("v_cvt_pk_T_u32 b32 u32", "u16",
            [](S s) { return std::min<Int>(s.a, 0xFFFF) | (std::min<Int>(s.b, 0xFFFF) << 16); });
   rows.add("v_cvt_pk_T_i32 b32 i32", "i16", [](S s) {
@@ -117,13 +135,14 @@ void add_arithmetic(VectorRows& rows) {
 }
 
 void add_bit_operations(VectorRows& rows) {
-  rows.add("v_mov_T", "b32", [](S s) { return s.a; });
-  rows.add("v_cndmask_T T T T mask", "b32", [](S s) { return s.c != 0 ? s.b : s.a; });
-  rows.add("v_not_T", "b32", [](S s) { return ~s.a; });
-  rows.add("v_and_T", "b32", [](S s) { return s.a & s.b; });
-  rows.add("v_or_T", "b32", [](S s) { return s.a | s.b; });
+  rows.add("v_mov_T", "b16 b32 b64", [](S s) { return s.a; });
+  rows.add("v_cndmask_T T T T mask", "b16 b32", [](S s) { return s.c != 0 ? s.b : s.a; });
+  rows.add("v_not_T", "b16 b32", [](S s) { return ~s.a; });
+  rows.add("v_and_T", "b16 b32", [](S s) { return s.a & s.b; });
+  rows.add("v_or_T", "b16 b32", [](S s) { return s.a | s.b; });
   rows.add("v_or3_T", "b32", [](S s) { return s.a | s.b | s.c; });
-  rows.add("v_xor_T", "b32", [](S s) { return s.a ^ s.b; });
+  rows.add("v_xor_T", "b16 b32", [](S s) { return s.a ^ s.b; });
+  rows.add("v_xor3_T", "b32", [](S s) { return s.a ^ s.b ^ s.c; });
   rows.add("v_xnor_T", "b32", [](S s) { return ~(s.a ^ s.b); });
   rows.add("v_and_or_T", "b32", [](S s) { return (s.a & s.b) | s.c; });
   rows.add("v_xad_T", "u32", [](S s) { return (s.a ^ s.b) + s.c; });
@@ -135,6 +154,7 @@ void add_bit_operations(VectorRows& rows) {
   rows.add("v_pk_lshrrev_T", "b16", shift_right);
   rows.add("v_pk_ashrrev_T", "i16", shift_right);
   rows.add("v_lshl_add_T", "u32", [](S s) { return (s.a << shift_count(s.b)) + s.c; });
+  rows.add("v_lshl_add_T T T u32 T", "u64", [](S s) { return (s.a << (s.b & 7)) + s.c; });
   rows.add("v_add_lshl_T", "u32", [](S s) { return (s.a + s.b) << shift_count(s.c); });
   rows.add("v_lshl_or_T", "b32", [](S s) { return (s.a << shift_count(s.b)) | s.c; });
   rows.add("v_alignbit_T", "b32", [](S s) { return ((s.a << 32) | s.b) >> shift_count(s.c); });
@@ -173,4 +193,4 @@ void add_integer_instructions(InstructionTable& table) {
   add_comparisons(rows);
 }
 
-}  // namespace gfx906
+}  // namespace simulator

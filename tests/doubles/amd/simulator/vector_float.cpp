@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "gfx906/vector_unit.h"
+#include "simulator/vector_unit.h"
 
-namespace gfx906 {
+namespace simulator {
 namespace {
 
 using S = const LaneSources&;
@@ -35,7 +35,7 @@ double median(S s) {
 // A sum, product, quotient or root is still right after a second rounding from a double. This is
 // not.
 double fused_multiply_add(S s) {
-  if (s.variant->format(0).bits != 32) return std::fma(s.x, s.y, s.z);
+  if (s.variant->format(1).bits != 32) return std::fma(s.x, s.y, s.z);
   return std::fma(static_cast<float>(s.x), static_cast<float>(s.y), static_cast<float>(s.z));
 }
 
@@ -116,8 +116,9 @@ Int half_toward_zero(double value) {
 }
 
 // The second source has a bit for each class: two kinds of NaN, then -infinity up to +infinity.
+// It goes by the bits, which are not flushed, and in which a signalling NaN is still that.
 Int is_in_class(S s) {
-  const Format format{Format::Kind::Float, s.variant->format(1).bits};
+  const Format& format = s.variant->format(1);
   const double value = format.to_real(static_cast<uint64_t>(s.a));
   if (std::isnan(value)) {
     const uint64_t quiet_bit = format.from_real(format.least_normal()) >> 1;
@@ -134,7 +135,9 @@ void add_arithmetic(VectorRows& rows) {
   rows.add("v_subrev_T", kNarrow, [](S s) { return s.y - s.x; });
   rows.add("v_mul_T", kAll, product);
   rows.add("v_fma_T", kAll, fused_multiply_add);
-  rows.add("v_fmac_T", "f32", fused_multiply_add);
+  rows.add("v_fmac_T", kAll, fused_multiply_add);
+  rows.add("v_fmaak_T", kNarrow, fused_multiply_add);
+  rows.add("v_fmamk_T", kNarrow, fused_multiply_add);
   rows.add("v_fma_mix_T", "f32", fused_multiply_add);
   rows.add("v_fma_mixlo_T T f32", "f16", fused_multiply_add);
   rows.add("v_fma_mixhi_T T f32", "f16", fused_multiply_add);
@@ -145,13 +148,19 @@ void add_arithmetic(VectorRows& rows) {
   rows.add("v_min3_T", kNarrow, [](S s) { return lesser(least(s), s.z); });
   rows.add("v_max3_T", kNarrow, [](S s) { return greater(greatest(s), s.z); });
   rows.add("v_med3_T", kNarrow, median);
+  rows.add("v_minmax_T", kNarrow, [](S s) { return greater(least(s), s.z); });
+  rows.add("v_maxmin_T", kNarrow, [](S s) { return lesser(greatest(s), s.z); });
+  rows.add("v_minimum_T", kAll, [](S s) { return std::isunordered(s.x, s.y) ? NAN : least(s); });
+  rows.add("v_maximum_T", kAll, [](S s) { return std::isunordered(s.x, s.y) ? NAN : greatest(s); });
 
-  rows.add("v_pk_add_T", "f16", sum);
-  rows.add("v_pk_mul_T", "f16", product);
-  rows.add("v_pk_fma_T", "f16", fused_multiply_add);
+  rows.add("v_pk_add_T", kNarrow, sum);
+  rows.add("v_pk_mul_T", kNarrow, product);
+  rows.add("v_pk_fma_T", kNarrow, fused_multiply_add);
+  rows.add("v_pk_fmac_T", "f16", fused_multiply_add);
   rows.add("v_pk_min_T", "f16", least);
   rows.add("v_pk_max_T", "f16", greatest);
-  rows.add("v_dot2_T_f16 T b32 b32 T", "f32", dot_product_of_halves);
+  rows.add("v_dot2_T_f16 T halves halves T", "f32", dot_product_of_halves);
+  rows.add("v_dot2c_T_f16 T halves halves T", "f32", dot_product_of_halves);
 
   // Compilers emit these three only together, around Newton's method, for a quotient that is
   // correctly rounded. The scaling guards the steps between, so here the last gives the quotient.
@@ -188,6 +197,8 @@ void add_conversions(VectorRows& rows) {
   const IntegerFunction truncate = [](S s) { return to_integer(s.x, s); };
   rows.add("v_cvt_f32_T f32 T", "f16 f64", first);
   rows.add("v_cvt_T_f32 T f32", "f16 f64", first);
+  rows.add("v_cvt_hi_T_f16 T halves", "f32",
+           [](S s) { return kHalf.to_real(static_cast<uint64_t>(s.a >> 16)); });
   rows.add("v_cvt_f16_T f16 T", "i16 u16", from_integer);
   rows.add("v_cvt_f32_T f32 T", "i32 u32", from_integer);
   rows.add("v_cvt_f64_T f64 T", "i32 u32", from_integer);
@@ -203,8 +214,7 @@ void add_conversions(VectorRows& rows) {
   rows.add("v_cvt_T_ubyte3 T u32", "f32", from_byte<3>);
   rows.add("v_cvt_pkrtz_f16_T b32 T", "f32",
            [](S s) { return half_toward_zero(s.x) | (half_toward_zero(s.y) << 16); });
-  rows.add("v_pack_b32_T b32 T", "f16",
-           [](S s) -> Int { return kHalf.from_real(s.x) | (kHalf.from_real(s.y) << 16); });
+  rows.add("v_pack_b32_T b32 T", "f16", [](S s) { return s.a | (s.b << 16); });
 }
 
 void add_comparisons(VectorRows& rows) {
@@ -222,10 +232,8 @@ void add_comparisons(VectorRows& rows) {
   rows.add_comparison("nlg", kAll, [](S s) -> Int { return !std::islessgreater(s.x, s.y); });
   rows.add_comparison("o", kAll, [](S s) -> Int { return !std::isunordered(s.x, s.y); });
   rows.add_comparison("u", kAll, [](S s) -> Int { return std::isunordered(s.x, s.y); });
-  // As bits, since a conversion would make a signalling NaN quiet.
-  rows.add_comparison("class", "f16", is_in_class, "b16 b32");
-  rows.add_comparison("class", "f32", is_in_class, "b32 b32");
-  rows.add_comparison("class", "f64", is_in_class, "b64 b32");
+  rows.add_comparison("class", "f16", is_in_class, "T b16");
+  rows.add_comparison("class", "f32 f64", is_in_class, "T b32");
 }
 
 }  // namespace
@@ -238,4 +246,4 @@ void add_float_instructions(InstructionTable& table) {
   add_comparisons(rows);
 }
 
-}  // namespace gfx906
+}  // namespace simulator

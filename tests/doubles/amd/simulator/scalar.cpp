@@ -1,10 +1,10 @@
 // The scalar unit's arithmetic.
 #include <algorithm>
 
-#include "gfx906/bit_operations.h"
-#include "gfx906/wave.h"
+#include "simulator/bit_operations.h"
+#include "simulator/wave.h"
 
-namespace gfx906 {
+namespace simulator {
 namespace {
 
 struct Sources {
@@ -64,13 +64,19 @@ class Rows {
   // Each also has a form that saves the execution mask, and combines its source with it.
   void add_logic(const std::string& name, Function function) {
     add("s_" + name + "_T", "b32 b64", Scc::NonZero, function);
-    table_["s_" + name + "_saveexec_b64"] = [=](Wave& wave, const Instruction& instruction) {
-      const uint64_t saved = wave.exec();
-      const Int result = function({wave.read(instruction.operands[1]), saved, wave.scc, 64});
-      wave.write(instruction.operands[0], 0, saved);
-      wave.set_pair(kExec, static_cast<uint64_t>(result));
-      wave.scc = wave.exec() != 0;
-    };
+    for (const Variant& variant : variants_of("s_" + name + "_saveexec_T", "b32 b64")) {
+      table_[variant.mnemonic] = [=](Wave& wave, const Instruction& instruction) {
+        const Format& format = variant.format(0);
+        const Operand exec{
+            .kind = Operand::Kind::Scalar, .first = kExec, .count = format.bits / 32};
+        const uint64_t saved = wave.read(exec);
+        const Int result =
+            function({wave.read(instruction.operands[1], 0, format), saved, wave.scc, format.bits});
+        wave.write(instruction.operands[0], 0, saved);
+        wave.write(exec, 0, static_cast<uint64_t>(result));
+        wave.scc = wave.read(exec) != 0;
+      };
+    }
   }
 
  private:
@@ -93,13 +99,18 @@ void add_arithmetic(Rows& rows) {
   rows.add("s_movk_T T i16", "i32", Unchanged, [](S s) { return s.a; });
   rows.add("s_sext_i32_T i32 T", "i8 i16", Unchanged, [](S s) { return s.a; });
   rows.add("s_cselect_T", "b32 b64", Unchanged, [](S s) { return s.scc ? s.a : s.b; });
+  rows.add(
+      "s_cmov_T", "b32 b64", Unchanged, [](S s) { return s.scc ? s.b : s.a; }, Shape::Accumulate);
   rows.add("s_add_T", "u32 i32", Overflow, [](S s) { return s.a + s.b; });
   rows.add("s_sub_T", "u32 i32", Overflow, [](S s) { return s.a - s.b; });
+  rows.add("s_add_T", "u64", Unchanged, [](S s) { return s.a + s.b; });
+  rows.add("s_sub_T", "u64", Unchanged, [](S s) { return s.a - s.b; });
   rows.add("s_addc_T", "u32", Overflow, [](S s) { return s.a + s.b + s.scc; });
   rows.add("s_subb_T", "u32", Overflow, [](S s) { return s.a - s.b - s.scc; });
   rows.add("s_addk_T T i16", "i32", Overflow, [](S s) { return s.a + s.b; }, Shape::Accumulate);
   rows.add("s_mulk_T T i16", "i32", Unchanged, [](S s) { return s.a * s.b; }, Shape::Accumulate);
   rows.add("s_mul_T", "i32", Unchanged, [](S s) { return s.a * s.b; });
+  rows.add("s_mul_T", "u64", Unchanged, [](S s) { return s.a * static_cast<int64_t>(s.b); });
   rows.add("s_mul_hi_T", "u32 i32", Unchanged, [](S s) { return (s.a * s.b) >> 32; });
   rows.add("s_min_T", "u32 i32", EqualsFirst, [](S s) { return std::min(s.a, s.b); });
   rows.add("s_max_T", "u32 i32", EqualsFirst, [](S s) { return std::max(s.a, s.b); });
@@ -117,6 +128,8 @@ void add_bit_operations(Rows& rows) {
   rows.add_logic("xor", [](S s) { return s.a ^ s.b; });
   rows.add_logic("andn2", [](S s) { return s.a & ~s.b; });
   rows.add_logic("orn2", [](S s) { return s.a | ~s.b; });
+  rows.add_logic("andn1", [](S s) { return ~s.a & s.b; });
+  rows.add_logic("orn1", [](S s) { return ~s.a | s.b; });
   rows.add_logic("nand", [](S s) { return ~(s.a & s.b); });
   rows.add_logic("nor", [](S s) { return ~(s.a | s.b); });
   rows.add_logic("xnor", [](S s) { return ~(s.a ^ s.b); });
@@ -145,6 +158,7 @@ void add_bit_operations(Rows& rows) {
       Shape::Accumulate);
   rows.add("s_pack_ll_T_b16", "b32", Unchanged, [](S s) { return pack(s.a, s.b); });
   rows.add("s_pack_lh_T_b16", "b32", Unchanged, [](S s) { return pack(s.a, s.b >> 16); });
+  rows.add("s_pack_hl_T_b16", "b32", Unchanged, [](S s) { return pack(s.a >> 16, s.b); });
   rows.add("s_pack_hh_T_b16", "b32", Unchanged, [](S s) { return pack(s.a >> 16, s.b >> 16); });
 }
 
@@ -172,4 +186,4 @@ void add_scalar_instructions(InstructionTable& table) {
   add_comparisons(rows);
 }
 
-}  // namespace gfx906
+}  // namespace simulator

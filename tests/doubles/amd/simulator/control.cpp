@@ -1,9 +1,10 @@
 // Branches, calls, barriers, traps, messages, and the hardware's own registers.
+#include <algorithm>
 #include <utility>
 
-#include "gfx906/wave.h"
+#include "simulator/wave.h"
 
-namespace gfx906 {
+namespace simulator {
 namespace {
 
 using In = const Instruction&;
@@ -31,46 +32,80 @@ void trap(Wave& /*wave*/, In instruction) {
 
 void send_message(Wave& wave, In instruction) {
   constexpr uint16_t kInterrupt = 1;
+  constexpr uint16_t kGiveUpRegisters = 3;
+  if (instruction.immediate() == kGiveUpRegisters) return;
   if (instruction.immediate() != kInterrupt) not_simulated(instruction);
   wave.machine.interrupt();
 }
 
+void read_clock(Wave& wave, In instruction) {
+  wave.write(instruction.operands[0], 0, wave.machine.clock());
+}
+
+void ask_by_message(Wave& wave, In instruction) {
+  constexpr uint8_t kRealTime = 0x83;
+  if (static_cast<uint8_t>(instruction.word) != kRealTime) not_simulated(instruction);
+  read_clock(wave, instruction);
+}
+
+// Barrier -1 is the workgroup's.
+void check_barrier(const Wave& wave, In instruction) {
+  if (!instruction.operands.empty() &&
+      static_cast<int16_t>(wave.read(instruction.operands[0])) != -1)
+    not_simulated(instruction);
+}
+
+void signal_barrier(Wave& wave, In instruction) {
+  check_barrier(wave, instruction);
+  ++wave.barriers_signalled;
+}
+
+void wait_at_barrier(Wave& wave, In instruction) {
+  check_barrier(wave, instruction);
+  wave.state = Wave::State::AtBarrier;
+}
+
+// A register's number depends on the generation, so it goes by its name. This may be the start of
+// one.
+bool names_register(In instruction, const std::string& name) {
+  return instruction.text.find("(HW_REG_" + name) != std::string::npos ||
+         instruction.text.find("(HW_REG_WAVE_" + name) != std::string::npos;
+}
+
 // The bits of a hardware register that s_getreg or s_setreg names.
 struct RegisterField {
-  static constexpr unsigned kMode = 1;
-  static constexpr unsigned kHardwareId = 4;
-  static constexpr unsigned kMemoryBases = 15;
-
   explicit RegisterField(In instruction)
-      : id(instruction.immediate() & 0x3FU),
-        shift((instruction.immediate() >> 6) & 0x1FU),
+      : shift((instruction.immediate() >> 6) & 0x1FU),
         mask(low_bits((instruction.immediate() >> 11) + 1U) << shift) {}
 
-  unsigned id;
   unsigned shift;
   uint64_t mask;
 };
 
+// Every wave is on the first compute unit, so its IDs are zero.
 void get_register(Wave& wave, In instruction) {
   const RegisterField field(instruction);
   uint64_t value = 0;
-  switch (field.id) {
-    case RegisterField::kMode: value = wave.mode; break;
-    case RegisterField::kHardwareId: break;  // Every wave is on the first compute unit.
-    case RegisterField::kMemoryBases:
-      value = (kSharedAperture >> 32) | (kPrivateAperture >> 48);
-      break;
-    default: not_simulated(instruction);
+  if (names_register(instruction, "MODE")) {
+    value = wave.mode;
+  } else if (names_register(instruction, "SH_MEM_BASES")) {
+    value = (kSharedAperture >> 32) | (kPrivateAperture >> 48);
+  } else if (!names_register(instruction, "HW_ID") && !names_register(instruction, "XCC_ID")) {
+    not_simulated(instruction);
   }
   wave.write(instruction.operands[0], 0, (value & field.mask) >> field.shift);
 }
 
+void set_mode(Wave& wave, In instruction, uint64_t mask, uint64_t value) {
+  wave.mode = static_cast<uint32_t>((wave.mode & ~mask) | (value & mask));
+  // Only rounding to nearest is simulated.
+  if ((wave.mode & 0xF) != 0) not_simulated(instruction);
+}
+
 void set_register(Wave& wave, In instruction) {
   const RegisterField field(instruction);
-  const uint64_t value = (wave.read(instruction.operands[1]) << field.shift) & field.mask;
-  wave.mode = static_cast<uint32_t>((wave.mode & ~field.mask) | value);
-  // Only rounding to nearest is simulated.
-  if (field.id != RegisterField::kMode || (wave.mode & 0xF) != 0) not_simulated(instruction);
+  if (!names_register(instruction, "MODE")) not_simulated(instruction);
+  set_mode(wave, instruction, field.mask, wave.read(instruction.operands[1]) << field.shift);
 }
 
 void set_register_index(Wave& wave, In instruction) {
@@ -98,24 +133,36 @@ void wait_for_grid(Wave& wave, In instruction) {
 
 }  // namespace
 
+bool has_no_effect(std::string_view mnemonic) {
+  static constexpr std::array kStarts = {"s_nop",      "v_nop",     "s_wait",      "s_delay_alu",
+                                         "s_clause",   "s_setprio", "s_set_inst_", "s_prefetch",
+                                         "s_icache_",  "s_dcache_", "s_gl1_inv",   "buffer_wb",
+                                         "buffer_inv", "buffer_gl", "global_inv",  "global_wb"};
+  return std::ranges::any_of(kStarts,
+                             [&](const char* start) { return mnemonic.starts_with(start); });
+}
+
 void add_control_instructions(InstructionTable& table) {
-  for (const char* name : {"s_nop", "s_waitcnt", "s_setprio", "s_icache_inv", "s_dcache_inv",
-                           "s_dcache_wb", "buffer_wbinvl1", "buffer_wbinvl1_vol", "v_nop"}) {
-    table[name] = [](Wave&, In) {};
-  }
   table["s_endpgm"] = enter(Wave::State::Ended);
-  table["s_barrier"] = enter(Wave::State::AtBarrier);
+  table["s_code_end"] = [](Wave&, In) { throw Ending{Ending::Kind::IllegalInstruction}; };
+  table["s_barrier_signal"] = signal_barrier;
+  table["s_barrier_wait"] = wait_at_barrier;
+  table["s_barrier"] = [](Wave& w, In i) {
+    signal_barrier(w, i);
+    wait_at_barrier(w, i);
+  };
   table["s_sleep"] = enter(Wave::State::Sleeping);
   table["ds_gws_init"] = [](Wave& w, In i) { wave_sync(w, i).expected = waves_to_meet(w, i); };
   table["ds_gws_barrier"] = wait_for_grid;
   table["s_trap"] = trap;
   table["s_sendmsg"] = send_message;
+  table["s_sendmsg_rtn_b32"] = table["s_sendmsg_rtn_b64"] = ask_by_message;
 
   table["s_branch"] = branch;
   table["s_cbranch_scc0"] = branch_if([](const Wave& w) { return !w.scc; });
   table["s_cbranch_scc1"] = branch_if([](const Wave& w) { return w.scc; });
-  table["s_cbranch_vccz"] = branch_if([](const Wave& w) { return w.pair(kVcc) == 0; });
-  table["s_cbranch_vccnz"] = branch_if([](const Wave& w) { return w.pair(kVcc) != 0; });
+  table["s_cbranch_vccz"] = branch_if([](const Wave& w) { return w.vcc() == 0; });
+  table["s_cbranch_vccnz"] = branch_if([](const Wave& w) { return w.vcc() != 0; });
   table["s_cbranch_execz"] = branch_if([](const Wave& w) { return w.exec() == 0; });
   table["s_cbranch_execnz"] = branch_if([](const Wave& w) { return w.exec() != 0; });
 
@@ -127,8 +174,11 @@ void add_control_instructions(InstructionTable& table) {
 
   table["s_getreg_b32"] = get_register;
   table["s_setreg_b32"] = table["s_setreg_imm32_b32"] = set_register;
-  table["s_memtime"] =
-      table["s_memrealtime"] = [](Wave& w, In i) { w.write(i.operands[0], 0, w.machine.clock()); };
+  table["s_round_mode"] = [](Wave& w, In i) { set_mode(w, i, 0x0F, i.immediate()); };
+  table["s_denorm_mode"] = [](Wave& w, In i) {
+    set_mode(w, i, 0xF0, uint64_t{i.immediate()} << 4);
+  };
+  table["s_memtime"] = table["s_memrealtime"] = read_clock;
 
   table["s_set_gpr_idx_idx"] = set_register_index;
   table["s_set_gpr_idx_on"] = [](Wave& w, In i) {
@@ -138,4 +188,4 @@ void add_control_instructions(InstructionTable& table) {
   table["s_set_gpr_idx_off"] = [](Wave& w, In) { w.indexed_operands = 0; };
 }
 
-}  // namespace gfx906
+}  // namespace simulator
