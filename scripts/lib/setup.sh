@@ -34,6 +34,31 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
+# Unpacks packages into build/peers/NAME, unless they are there. If the tool for their source is
+# missing, CMake says which tests are left out.
+add_peer() { # NAME conda-forge|conda-forge-with-dependencies|debian PACKAGE...
+  local folder=$PWD/build/peers/$1 packages=("${@:3}") tool=micromamba options=() file
+  [[ $2 != debian ]] || tool=apt-get
+  [[ $2 != conda-forge ]] || options=(--no-deps)
+  if ! command -v $tool >/dev/null || [[ $(cat "$folder/wanted" 2>/dev/null) == "${packages[*]}" ]]; then
+    return
+  fi
+  heading "Unpacking from $2 into build/peers/$1: ${packages[*]}"
+  rm -rf "$folder"
+  if [[ $tool == micromamba ]]; then
+    micromamba create --yes --quiet "${options[@]}" --override-channels --channel conda-forge \
+      --prefix "$folder" "${packages[@]}"
+  else
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq -o "APT::Sandbox::User=$(id -un)" "${packages[@]}")
+    for file in "$folder"/*.deb; do dpkg --extract "$file" "$folder" && rm "$file"; done
+  fi
+  echo "${packages[*]}" >"$folder/wanted"
+}
+
+# The simulator needs this ROCr for an MI300 or a Radeon.
+add_rocr_6_3() { add_peer rocr-6.3 conda-forge rocr-runtime=6.3.3 libstdcxx libgcc; }
+
 # Takes options for CMake.
 build() {
   heading "Building in build/"

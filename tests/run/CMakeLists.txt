@@ -9,6 +9,9 @@ endif()
 if(TARGET kfd_double AND HAVE_AMD_DEVICE_LIBS)
   target_sources(run_tests PRIVATE services_test.cpp)
 endif()
+if(TARGET kfd_double AND HAVE_AMD_DEVICE_LIBS AND HAVE_OPENMP_19 AND 6.3 IN_LIST NEWER_ROCR_VERSIONS)
+  target_sources(run_tests PRIVATE generations_test.cpp)
+endif()
 
 # Debian's NumPy is for Debian's Python, which need not be the first on the path.
 find_program(GPUBIN_NUMPY_PYTHON python3 HINTS /usr/bin)

@@ -50,7 +50,13 @@ KERNEL copy(uint64_t size, const volatile uint8_t* from, uint8_t* to) {
   for (uint64_t i = 0; i < size; ++i) to[i] = from[i];
 }
 
-#ifndef __AMDGPU__
+#ifdef __AMDGPU__
+KERNEL add_thread_numbers(double factor, uint32_t* sum, double* scaled_sum) {
+  const uint32_t thread = __builtin_amdgcn_workitem_id_x();
+  __atomic_fetch_add(sum, thread, __ATOMIC_RELAXED);
+  __atomic_fetch_add(scaled_sum, factor * thread, __ATOMIC_RELAXED);
+}
+#else
 KERNEL greet(void) { puts("hello"); }
 #endif
 

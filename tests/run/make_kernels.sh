@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds kernels.c, in the current folder, as host.offload and gfx906.hsaco.
+# Builds kernels.c, in the current folder, as host.offload, and as GPU.hsaco for each simulated GPU.
 # Usage: make_kernels.sh LLVM_BIN_DIR
 set -euo pipefail
 PATH=$1:$PATH
@@ -7,5 +7,7 @@ kernels=$(dirname "$(readlink -f "$0")")/kernels.c
 
 clang -O1 -shared -fPIC "$kernels" -o host.so
 llvm-offload-binary "--image=file=host.so,triple=$(clang -dumpmachine)" -o host.offload
-clang -O1 --target=amdgcn-amd-amdhsa -mcpu=gfx906 -mcode-object-version=5 -ffreestanding -nogpulib -nostdlib \
-  "$kernels" -o gfx906.hsaco
+for gpu in gfx906 gfx90a gfx942 gfx1100 gfx1201; do
+  clang -O1 --target=amdgcn-amd-amdhsa -mcpu=$gpu -mcode-object-version=5 -ffreestanding -nogpulib -nostdlib \
+    "$kernels" -o $gpu.hsaco
+done

@@ -1,5 +1,5 @@
-/* Small computations, built both for gfx906 and for the host. What the CPU computes is what the
- * simulated GPU must. */
+/* Small computations, built both for each simulated GPU and for the host. What the CPU computes is
+ * what the simulated GPU must. */
 #include "cases.h"
 
 typedef uint8_t u8;
@@ -16,6 +16,7 @@ typedef double f64;
 typedef u16 u16x2 __attribute__((ext_vector_type(2)));
 typedef i16 i16x2 __attribute__((ext_vector_type(2)));
 typedef f16 f16x2 __attribute__((ext_vector_type(2)));
+typedef f32 f32x2 __attribute__((ext_vector_type(2)));
 typedef u32 u32x16 __attribute__((ext_vector_type(16)));
 
 #define AS(type, from, value) \
@@ -33,6 +34,7 @@ static u64 of_f16(f16 x) { return x != x ? 1 : AS(u16, f16, x); }
 static u64 of_f32(f32 x) { return x != x ? 1 : AS(u32, f32, x); }
 static u64 of_f64(f64 x) { return x != x ? 1 : AS(u64, f64, x); }
 static u64 of_f16x2(f16x2 x) { return of_f16(x.x) | of_f16(x.y) << 16; }
+static u64 of_f32x2(f32x2 x) { return of_f32(x.x) | of_f32(x.y) << 32; }
 
 /* Which zero is the lesser, and what a signalling NaN gives, differ too. */
 #define PLAIN(x) ((x) == (x) && (x) != 0 ? (x) : 1)
@@ -63,11 +65,27 @@ static u64 through_scratch(u64 seed, u32 index) {
   return (u64)(i8)local.bytes[index % 16] + (u64)local.shorts[index % 8] + local.longs[index % 2];
 }
 
+/* clang 22 makes each of these accesses with one instruction, though it straddles words. */
+static u64 unaligned_in_scratch(u64 seed, u32 written, u32 read) {
+  typedef u32 loose_u32 __attribute__((aligned(1), may_alias));
+  typedef u64 loose_u64 __attribute__((aligned(1), may_alias));
+  volatile u8 bytes[16];
+  for (u32 i = 0; i < 16; ++i) bytes[i] = (u8)(seed >> (4 * i));
+  *(volatile loose_u32*)(bytes + written % 12) = written;
+  return *(volatile loose_u64*)(bytes + read % 8) + bytes[read / 8 % 16];
+}
+
 static u32 indexed_registers(u32 seed, u32 written, u32 read) {
   u32x16 values;
   for (u32 i = 0; i < 16; ++i) values[i] = seed * (i + 1);
   values[written % 16] = 7;
   return values[read % 16] + values[3];
+}
+
+/* Without optimisation, clang 22 copies only half of each word of this builtin's argument on gfx11.
+ */
+static u64 swap_bytes(u64 x) {
+  return (u64)__builtin_bswap32((u32)x) << 32 | __builtin_bswap32((u32)(x >> 32));
 }
 
 static u32 twice(u32 x) { return 2 * x; }
@@ -132,17 +150,21 @@ static u32 (*const volatile functions[])(u32) = {twice, square};
     __builtin_popcount(a) + (b ? 64 * __builtin_clz(b) + 4096 * __builtin_ctz(b) : 0))         \
   X(count_64, u64,                                                                             \
     __builtin_popcountll(a) + (b ? 128 * __builtin_clzll(b) + 16384 * __builtin_ctzll(b) : 0)) \
-  X(reverse, u64, __builtin_bitreverse64(a) ^ __builtin_bswap64(b) ^ __builtin_bswap16(c))     \
+  X(reverse, u64, __builtin_bitreverse64(a) ^ swap_bytes(b) ^ __builtin_bswap16(c))            \
   X(bytes, u32, (a >> 8 & 0xFF) * (b >> 24) + (c >> 16) + of_f32((u8)(a >> 16)))               \
   X(saturate, u32,                                                                             \
     (u64)(a > b ? a - b : 0) << 32 | (u32)CLAMP((i64)(i32)a + (i32)c, INT32_MIN, INT32_MAX))   \
   X(packed_u16, u16x2, AS(u32, u16x2, (a + b.yx) * c - (a >> (b & 15))))                       \
   X(packed_i16, i16x2, AS(u32, i16x2, __builtin_elementwise_max(a, b) ^ (c >> 3)))             \
   X(packed_f16, f16x2, of_f16x2(a * -b.yx) << 32 | of_f16x2(a + c.xx))                         \
+  X(packed_f32, f32x2, of_f32x2(a * -b.yx + (f32x2)0) ^ of_f32x2(a + c.xx))                    \
+  X(logic_of_three, u32,                                                                       \
+    (a ^ b ^ c) + MAX(MIN(a, b), c) + 3U * (u32)MIN(MAX((i32)a, (i32)b), (i32)c))              \
   X(loop, u32, collatz_steps(a))                                                               \
   X(recursion, u32, ackermann(a % 3, b % 3))                                                   \
   X(indirect_call, u32, functions[a % 2](b))                                                   \
   X(scratch, u64, through_scratch(a, b))                                                       \
+  X(unaligned_scratch, u64, unaligned_in_scratch(a, b, c))                                     \
   X(indexed_registers, u32, indexed_registers(a, b, c))
 
 #define DEFINE_CASE(name, T, ...)                                     \
@@ -156,24 +178,33 @@ CASES(DEFINE_CASE)
 /* In these, the threads of a workgroup cooperate. Each is a name, what a thread does with its own
  * word `x`, and what that must give. */
 #define WORD(index) ((u32)in[3 * (index)])
-#define COOPERATIVE_CASES(X)                                                                       \
-  X(first_lane, __builtin_amdgcn_readfirstlane(x) + 0U, WORD(item & ~63U))                         \
-  X(one_lane, __builtin_amdgcn_readlane(x, 37) + 0U, WORD((item & ~63U) + 37))                     \
-  X(shuffle, __builtin_amdgcn_ds_bpermute(4 * (x % 64), x), WORD((item & ~63U) + WORD(item) % 64)) \
-  X(push, __builtin_amdgcn_ds_permute(4 * ((item + 1) % 64), x),                                   \
-    WORD((item & ~63U) + (item + 63) % 64))                                                        \
-  X(swap_neighbours, __builtin_amdgcn_ds_swizzle(x, 0x041F), WORD(item ^ 1))                       \
-  X(reverse_quad, __builtin_amdgcn_update_dpp(0, x, 0x1B, 0xF, 0xF, 1), WORD(item ^ 3))            \
-  X(shift_row, __builtin_amdgcn_update_dpp(7, x, 0x112, 0x7, 0xF, 0),                              \
-    item % 16 < 2 || item % 64 >= 48 ? 7 : WORD(item - 2))                                         \
-  X(lane_number, __builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0)), item % 64)       \
-  X(byte_distances, __builtin_amdgcn_sad_u8(x, 0x80FF0010, 5),                                     \
-    byte_distances(WORD(item), 0x80FF0010) + 5)                                                    \
-  X(dot_of_halves, __builtin_amdgcn_fdot2((f16x2){x % 64, 3}, (f16x2){0.5, x % 7}, 100, 0),        \
-    (u32)(WORD(item) % 64 * 0.5 + 3 * (WORD(item) % 7) + 100))                                     \
-  X(greatest_float_in_lds, greatest_in_lds((f32)(i32)x), greatest(in, item))                       \
-  X(reverse_in_lds, reverse_in_lds(x), WORD(item ^ (kCaseBlock - 1)))                              \
-  X(atomics_in_lds, fold_atomically((u32*)&lds[0], x), fold(in, item))                             \
+#define FIRST (item / lanes * lanes)
+#define COOPERATIVE_CASES(X)                                                                    \
+  X(first_lane, __builtin_amdgcn_readfirstlane(x) + 0U, WORD(FIRST))                            \
+  X(one_lane, __builtin_amdgcn_readlane(x, 27) + 0U, WORD(FIRST + 27))                          \
+  X(shuffle, __builtin_amdgcn_ds_bpermute(4 * (x % 64), x),                                     \
+    WORD(item / span * span + WORD(item) % span))                                               \
+  X(push, __builtin_amdgcn_ds_permute(4 * ((item + 1) % 64), x),                                \
+    WORD(item / span * span + (item + span - 1) % span))                                        \
+  X(swap_neighbours, __builtin_amdgcn_ds_swizzle(x, 0x041F), WORD(item ^ 1))                    \
+  X(reverse_quad, __builtin_amdgcn_update_dpp(0, x, 0x1B, 0xF, 0xF, 1), WORD(item ^ 3))         \
+  X(shift_row, __builtin_amdgcn_update_dpp(7, x, 0x112, 0x7, 0xF, 0),                           \
+    item % 16 < 2 || item % lanes >= 48 ? 7 : WORD(item - 2))                                   \
+  X(lane_number, __builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0)), item % lanes) \
+  X(byte_distances, __builtin_amdgcn_sad_u8(x, 0x80FF0010, 5),                                  \
+    byte_distances(WORD(item), 0x80FF0010) + 5)                                                 \
+  X(dot_of_halves, __builtin_amdgcn_fdot2((f16x2){x % 64, 3}, (f16x2){0.5, x % 7}, 100, 0),     \
+    (u32)(WORD(item) % 64 * 0.5 + 3 * (WORD(item) % 7) + 100))                                  \
+  X(dot_of_bytes, dot_of_bytes(x, 0x80FF0310, 5), dot_of_bytes(WORD(item), 0x80FF0310, 5))      \
+  X(other_row, from_other_row(x), WORD(item ^ 31))                                              \
+  X(reverse_eight, reverse_eight(x), WORD(item ^ 7))                                            \
+  X(ballot, __builtin_popcountll(__builtin_amdgcn_uicmp(x % 2, 0, 33)), count_odd(in, FIRST))   \
+  X(accumulators, through_accumulators(x), WORD(item))                                          \
+  X(float_atomics, add_floats(&float_totals[item / kCaseBlock], x % 100),                       \
+    sum_of_remainders(in, item))                                                                \
+  X(greatest_float_in_lds, greatest_in_lds((f32)(i32)x), greatest(in, item))                    \
+  X(reverse_in_lds, reverse_in_lds(x), WORD(item ^ (kCaseBlock - 1)))                           \
+  X(atomics_in_lds, fold_atomically((u32*)&lds[0], x), fold(in, item))                          \
   X(atomics_in_memory, fold_atomically(&totals[4 * (item / kCaseBlock)], x), fold(in, item))
 
 #ifdef __AMDGPU__
@@ -185,6 +216,7 @@ CASES(DEFINE_CASE)
 
 static __attribute__((address_space(3), loader_uninitialized)) u32 lds[kCaseBlock];
 static u32 totals[4 * kCaseItems / kCaseBlock];
+static f32 float_totals[kCaseItems / kCaseBlock];
 
 __attribute__((always_inline)) static void synchronize(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -220,6 +252,52 @@ __attribute__((always_inline)) static u32 fold_atomically(u32* words, u32 x) {
   return words[THREAD % 4];
 }
 
+__attribute__((always_inline)) static u32 add_floats(f32* total, f32 x) {
+  if (THREAD == 0) *total = 0;
+  synchronize();
+  __atomic_fetch_add(total, x, __ATOMIC_RELAXED);
+  synchronize();
+  return *(volatile f32*)total;
+}
+
+/* Each of these uses an instruction that only some generations have. */
+#if defined(__gfx1100__) || defined(__gfx1201__)
+static u32 dot_of_bytes(u32 x, u32 y, u32 sum) {
+  return __builtin_amdgcn_sudot4(1, x, 1, y, sum, 0);
+}
+static u32 from_other_row(u32 x) {
+  return __builtin_amdgcn_permlanex16(0, x, 0x89ABCDEF, 0x01234567, 0, 0);
+}
+static u32 reverse_eight(u32 x) { return __builtin_amdgcn_mov_dpp8(x, 001234567); }
+#else
+static u32 dot_of_bytes(u32 x, u32 y, u32 sum) { return __builtin_amdgcn_sdot4(x, y, sum, 0); }
+static u32 from_other_row(u32 x) { return __builtin_amdgcn_ds_swizzle(x, 0x7C1F); }
+static u32 reverse_eight(u32 x) { return __builtin_amdgcn_update_dpp(0, x, 0x141, 0xF, 0xF, 1); }
+#endif
+
+static u32 through_accumulators(u32 x) {
+#if defined(__gfx90a__) || defined(__gfx942__)
+  u32 kept;
+  __asm__ volatile("v_accvgpr_write_b32 %0, %1" : "=a"(kept) : "v"(x));
+  __asm__ volatile("v_mov_b32 v0, 0\n v_mov_b32 v1, 0\n v_accvgpr_read_b32 %0, %1"
+                   : "=v"(x)
+                   : "a"(kept)
+                   : "v0", "v1");
+#endif
+  return x;
+}
+
+/* The IDs of each work-item of a grid of three dimensions, whose blocks are 4 by 3 by 5. */
+KERNEL(report_ids) {
+  const u32 ids[] = {BLOCK,  __builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z(),
+                     THREAD, __builtin_amdgcn_workitem_id_y(),  __builtin_amdgcn_workitem_id_z()};
+  u64 packed = 0;
+  for (u32 i = 0; i < 6; ++i) packed = packed << 8 | ids[i];
+  out[__atomic_fetch_add(&out[0], 1, __ATOMIC_RELAXED) + 1] = packed;
+}
+
+KERNEL(call_address) { ((void (*)(void))in[0])(); }
+
 #define DEFINE_KERNELS(name, ...)                                                  \
   KERNEL(name##_in_each_lane) {                                                    \
     out[BLOCK * kCaseBlock + THREAD] = name##_at(in, BLOCK * kCaseBlock + THREAD); \
@@ -236,6 +314,30 @@ CASES(DEFINE_KERNELS)
 COOPERATIVE_CASES(DEFINE_COOPERATIVE_KERNEL)
 
 #else
+
+static u32 lanes, span;
+
+void set_wave(uint32_t wave_lanes, uint32_t permuted_lanes) {
+  lanes = wave_lanes;
+  span = permuted_lanes;
+}
+
+static u32 count_odd(const u64* in, u32 first) {
+  u32 count = 0;
+  for (u32 i = 0; i < lanes; ++i) count += WORD(first + i) % 2;
+  return count;
+}
+
+static u32 sum_of_remainders(const u64* in, u32 item) {
+  u32 sum = 0;
+  for (u32 i = 0; i < kCaseBlock; ++i) sum += WORD(item / kCaseBlock * kCaseBlock + i) % 100;
+  return sum;
+}
+
+static u32 dot_of_bytes(u32 x, u32 y, u32 sum) {
+  for (u32 i = 0; i < 32; i += 8) sum += (i8)(x >> i) * (i8)(y >> i);
+  return sum;
+}
 
 static u32 fold(const u64* in, u32 item) {
   u32 words[4] = {0};

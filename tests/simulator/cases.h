@@ -12,3 +12,7 @@ struct Case {
   int in_a_wave; /* 1 if each item has a wave to itself, whose scalar unit computes it. */
   uint64_t (*expected)(const uint64_t* in, uint32_t item);
 };
+
+/* The host's build must first be told how many lanes a wave has, and among how many of them
+ * ds_bpermute_b32 moves values. */
+void set_wave(uint32_t wave_lanes, uint32_t permuted_lanes);

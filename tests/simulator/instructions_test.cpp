@@ -1,19 +1,15 @@
-// The simulated gfx906 beside the CPU, on the same source. HIP loads and launches the kernels, so
-// gpubin has no part in this.
+// Each simulated GPU beside the CPU, on the same source.
 #include <dlfcn.h>
-#include <hip/hip_runtime_api.h>
 
 #include <bit>
 #include <limits>
 #include <random>
 
 #include "simulator/cases.h"
-#include "support/process.h"
+#include "simulator/hip.h"
 
 namespace test {
 namespace {
-
-#define CHECK(call) ASSERT_EQ(call, hipSuccess)
 
 // A third are random bits, a third are at the edge of some type, and a third are modest numbers.
 std::vector<uint64_t> make_inputs() {
@@ -43,52 +39,82 @@ std::vector<uint64_t> make_inputs() {
   return inputs;
 }
 
-class Instructions : public testing::TestWithParam<const char*> {
- protected:
-  void SetUp() override {
-    set_up_machine({{"KFD_DOUBLE_GPUS", "gfx906"}});
-    const std::string path = sample_path(std::string("simulator/cases-") + GetParam() + ".hsaco");
-    CHECK(hipModuleLoad(&module_, path.c_str()));
-    CHECK(hipHostMalloc(&in_, inputs_.size() * sizeof(uint64_t)));
-    CHECK(hipHostMalloc(&out_, kCaseItems * sizeof(uint64_t)));
-    std::ranges::copy(inputs_, in_);
-  }
+// `build` is as in "gfx1100_wave64".
+void compare_with_cpu(const std::string& build, size_t every = 1) {
+  static void* const host = dlopen(sample_path("simulator/cases.so").c_str(), RTLD_NOW);
+  ASSERT_NE(host, nullptr) << dlerror();
+  const uint32_t lanes = build.starts_with("gfx1") && !build.ends_with("wave64") ? 32 : 64;
+  // LLVM's supportsWaveWideBPermute() says which generation permutes within halves.
+  reinterpret_cast<decltype(&set_wave)>(dlsym(host, "set_wave"))(
+      lanes, build.starts_with("gfx11") ? 32 : lanes);
+  const auto* cases = static_cast<const Case*>(dlsym(host, "cases"));
 
-  void compare(const Case& one) {
+  const HipModule module = load_cases(build);
+  const std::span<uint64_t> in = shared_array(make_inputs());
+  const std::span<uint64_t> out = shared_array(std::vector<uint64_t>(kCaseItems));
+  size_t count = 0;
+  for (; cases[count].name; ++count) {
+    const Case& one = cases[count];
+    // Unoptimised code leaves little to the scalar unit, and is slow with a wave for each item.
+    if (count % every != 0 || (one.in_a_wave != 0 && build.ends_with("O0"))) continue;
     const unsigned block = one.in_a_wave != 0 ? 1 : unsigned{kCaseBlock};
-    hipFunction_t kernel = nullptr;
-    CHECK(hipModuleGetFunction(&kernel, module_, one.name)) << one.name;
-    std::fill_n(out_, kCaseItems, 0xA5A5A5A5);
-    std::array<void*, 2> arguments = {&in_, &out_};
-    CHECK(hipModuleLaunchKernel(kernel, kCaseItems / block, 1, 1, block, 1, 1, 0, nullptr,
-                                arguments.data(), nullptr));
-    CHECK(hipDeviceSynchronize());
+    std::ranges::fill(out, 0xA5A5A5A5);
+    module.run(one.name, kCaseItems / block, block, in.data(), out.data());
     for (size_t i = 0; i < kCaseItems; ++i) {
-      ASSERT_EQ(out_[i], one.expected(inputs_.data(), static_cast<uint32_t>(i)))
-          << one.name << std::hex << " of " << in_[3 * i] << ", " << in_[(3 * i) + 1] << " and "
-          << in_[(3 * i) + 2];
+      EXPECT_EQ(out[i], one.expected(in.data(), static_cast<uint32_t>(i)))
+          << one.name << std::hex << " of " << in[3 * i] << ", " << in[(3 * i) + 1] << " and "
+          << in[(3 * i) + 2];
+      if (out[i] != one.expected(in.data(), static_cast<uint32_t>(i))) break;
     }
   }
-
- private:
-  std::vector<uint64_t> inputs_ = make_inputs();
-  hipModule_t module_ = nullptr;
-  uint64_t* in_ = nullptr;
-  uint64_t* out_ = nullptr;
-};
-
-TEST_P(Instructions, ComputeWhatTheCpuDoes) {
-  void* host = dlopen(sample_path("simulator/cases.so").c_str(), RTLD_NOW);
-  ASSERT_NE(host, nullptr) << dlerror();
-  const auto* cases = static_cast<const Case*>(dlsym(host, "cases"));
-  size_t count = 0;
-  for (; cases[count].name; ++count) compare(cases[count]);
   EXPECT_GT(count, 300U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Simulator, Instructions,
-                         testing::Values("clang15", "clang19", "clang22", "clang22_O0"),
+class Instructions : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { start_hip(GetParam().substr(0, GetParam().find('_'))); }
+};
+
+TEST_P(Instructions, ComputeWhatTheCpuDoes) { compare_with_cpu(GetParam()); }
+
+TEST_P(Instructions, EachWorkItemHasItsOwnIds) {
+  std::vector<uint64_t> expected = {0};
+  for (uint64_t group = 0; group < uint64_t{2} * 3 * 2; ++group) {
+    for (uint64_t item = 0; item < uint64_t{4} * 3 * 5; ++item) {
+      uint64_t packed = 0;
+      for (const uint64_t id :
+           {group % 2, group / 2 % 3, group / 6, item % 4, item / 4 % 3, item / 12})
+        packed = packed << 8 | id;
+      expected.push_back(packed);
+    }
+  }
+  const std::span<uint64_t> out = shared_array(std::vector<uint64_t>(expected.size()));
+  load_cases(GetParam()).run("report_ids", {2, 3, 2}, {4, 3, 5}, nullptr, out.data());
+  expected[0] = expected.size() - 1;
+  std::ranges::sort(expected);
+  std::ranges::sort(out);
+  EXPECT_THAT(out, testing::ElementsAreArray(expected));
+}
+
+Strings builds() {
+  Strings names = {"gfx906_clang15", "gfx90a_preloaded", "gfx942_preloaded", "gfx1100_wave64",
+                   "gfx1201_wave64"};
+  for (const std::string& gpu : simulated_gpus()) {
+    for (const char* build : {"_clang19", "_clang22", "_clang22_O0"}) names.push_back(gpu + build);
+  }
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Simulator, Instructions, testing::ValuesIn(builds()),
                          [](const auto& test) { return test.param; });
+
+TEST(Simulator, OneProcessHasGpusOfEveryKind) {
+  start_hip("gfx906,gfx90a,gfx942,gfx1100,gfx1201");
+  for (int device = 0; const std::string& gpu : simulated_gpus()) {
+    HIP(hipSetDevice(device++));
+    compare_with_cpu(gpu + "_clang22", /*every=*/11);
+  }
+}
 
 }  // namespace
 }  // namespace test

@@ -21,6 +21,9 @@ Outcome execute(const Strings& command, const Environment& environment = {});
 
 inline std::string llvm_tool(const std::string& name) { return paths::kClangDir + ("/" + name); }
 
+// The AMD GPUs that execute their kernels.
+inline Strings simulated_gpus() { return {"gfx906", "gfx90a", "gfx942", "gfx1100", "gfx1201"}; }
+
 // Runs the command line over the doubles, so it sees only the GPUs that `environment` gives them.
 Outcome gpubin_cli(const Strings& arguments, Environment environment = {});
 
