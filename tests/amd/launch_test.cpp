@@ -131,7 +131,8 @@ TEST(AmdLaunch, OnRocr63AGfx12TakesAtMost65535BlocksInYAndZ) {
   const gpubin::Kernel kernel =
       Program(gpubin::File::open(std::string(paths::kConformanceData) + "/kernels.offload"), device)
           .kernel("fold_into_state");
-  kernel.launch({.grid = {70'000, 65'535, 65'535}}, 1U).wait();
+  EXPECT_EQ(dispatch_of(kernel, {.grid = {70'000, 65'535, 65'535}}, 1U).packet.grid_size_z,
+            65'535U);
   EXPECT_THAT(FAILURE(INVALID_ARGUMENT, kernel.launch({.grid = {1, 65'536}}, 1U)),
               HasSubstr("65536 blocks along y, but gfx1201 takes at most 65535"));
 }

@@ -45,7 +45,7 @@ TEST(AmdDevices, TheVariablesThatDisguiseOrHideThemAreShown) {
 TEST(AmdDevices, OneThatDoesNotFitSpoilsNothingForAnother) {
   const std::string path = sample_path("llvm/first-gfx1030-v5.hsaco");
   for (const std::string gpus : {"gfx90c,gfx1030", "gfx1030,gfx90c"}) {
-    const Environment machine = {{"KFD_DOUBLE_GPUS", gpus}};
+    const Environment machine = {{"KFD_DOUBLE_GPUS", gpus}, {"KFD_DOUBLE_SKIP_KERNELS", "1"}};
     const Outcome checked = gpubin_cli({"check", "--load", path}, machine);
     EXPECT_EQ(checked.status, 0);
     EXPECT_THAT(checked.out,

@@ -125,6 +125,8 @@ TEST(AmdServices, OnlyAQueueWhoseKernelMayCallTheHostHasAThread) {
   const conformance::Regions regions(open_services("regions"), device);
   const Buffer<uint32_t> out(device, {0});
   const gpubin::Queue queue = gpubin::Queue::default_of(device);
+  // Each direction of the simulated DMA engine gets a thread with its first copy.
+  out.read();
   const ptrdiff_t before = thread_count();
   program.kernel("shapes::fill(unsigned int*)").launch({}, out).wait();
   // Like every region, this one lists all the hidden arguments that there are.
