@@ -13,6 +13,7 @@ option(GPUBIN_WERROR "Treat warnings as errors" OFF)
 option(GPUBIN_UNITY "Compile each folder as one unit, which makes a full build much quicker" ON)
 option(GPUBIN_STATIC_DEPENDENCIES "Link all but the C and C++ libraries statically, as the wheel does" OFF)
 option(GPUBIN_SIMULATOR "Build the simulated AMD GPU and on-amd, even without the tests" OFF)
+set(GPUBIN_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "Where scripts/test has put the tools that Debian lacks")
 
 # Inside another project, these are that project's to decide.
 if(PROJECT_IS_TOP_LEVEL)
@@ -40,29 +41,14 @@ include(GNUInstallDirs)
 include(cmake/LeaveOut.cmake)
 include(cmake/Dependencies.cmake)
 
-# Headers that the library, the plugins and the command line all use.
-add_library(gpubin_support INTERFACE)
-target_include_directories(gpubin_support INTERFACE include src)
-target_link_libraries(gpubin_support INTERFACE tl::expected Threads::Threads
-  $<IF:$<BOOL:${GPUBIN_STATIC_DEPENDENCIES}>,fmt::fmt-header-only,fmt::fmt>)
-
-# The same, and those of LLVM's libraries that read files.
-add_library(gpubin_llvm INTERFACE)
-target_include_directories(gpubin_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(gpubin_llvm INTERFACE gpubin_support LLVMObject)
-
 # The build is laid out as an install is, since each part finds the next by a relative path. Being an
 # expression keeps a generator from adding a folder for the configuration.
 set(output_dir "$<1:${PROJECT_BINARY_DIR}>")
 
-add_subdirectory(src/loader)
-add_subdirectory(src/backends)
-add_subdirectory(src/tools)
-add_subdirectory(src/inspect)
-add_subdirectory(src/report)
-add_subdirectory(src/cli)
-add_subdirectory(src/bundler)
-add_subdirectory(src/hooks)
+# Each includes only those before it, which scripts/lib/layers.py checks.
+foreach(part base binary loader backends output contents inputs machines rewrite parts commands cli bundler hooks)
+  add_subdirectory(src/${part})
+endforeach()
 include(cmake/gpubinFunctions.cmake)
 include(cmake/Packaging.cmake)
 

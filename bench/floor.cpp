@@ -9,8 +9,8 @@
 #include <cstring>
 #include <memory>
 
+#include "base/parallel.h"
 #include "mapped_file.h"
-#include "tools/parallel.h"
 
 namespace {
 

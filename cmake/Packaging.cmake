@@ -2,7 +2,6 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/gpubin TYPE INCLUDE)
-install(FILES docs/gpubin.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 
 set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpubin")
 install(EXPORT gpubin NAMESPACE gpubin:: FILE gpubinTargets.cmake DESTINATION "${config_dir}")

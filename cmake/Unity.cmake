@@ -24,6 +24,10 @@ function(gpubin_compile_by_folder directory)
       if(folder AND EXISTS "${directory}/${folder}/.clang-tidy")
         continue()
       endif()
+      # A program of tests is one unit, wherever its files are.
+      if(target MATCHES "_tests$")
+        set(folder "")
+      endif()
       # clang's analyzer looks into included sources only from a file that has this word in its name.
       string(MAKE_C_IDENTIFIER "UnifiedSource_${folder}" group)
       set_property(SOURCE "${directory}/${source}" TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})

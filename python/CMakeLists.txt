@@ -1,7 +1,7 @@
 # The Python package. pip builds it into a wheel, and a build with tests lays it out in build/python.
 if(NOT SKBUILD AND NOT Python_EXECUTABLE)
   # scripts/test puts this one in place.
-  file(GLOB Python_EXECUTABLE "${PROJECT_BINARY_DIR}/peers/python/bin/python3")
+  file(GLOB Python_EXECUTABLE "${GPUBIN_PEERS}/python/bin/python3")
 endif()
 if(Python_EXECUTABLE)
   find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
@@ -31,7 +31,7 @@ nanobind_add_module(gpubin_python NB_STATIC NOMINSIZE NOSTRIP NB_SUPPRESS_WARNIN
   src/programs.cpp
   src/reports.cpp
   src/waiting.cpp)
-target_link_libraries(gpubin_python PRIVATE gpubin_report ${CMAKE_DL_LIBS})
+target_link_libraries(gpubin_python PRIVATE gpubin_commands ${CMAKE_DL_LIBS})
 # With the newer tag for its run path, the module would not inherit Python's. In a conda environment it
 # would then load the system's libstdc++, which may be too old for a package that is imported later.
 target_link_options(gpubin_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)

@@ -44,67 +44,53 @@ function(gpubin_add_tests target)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-gpubin_add_tests(unit_tests unit/demangling_test.cpp unit/device_printf_test.cpp unit/origin_test.cpp
-  unit/processors_test.cpp unit/target_test.cpp unit/unpacker_test.cpp unit/verdict_test.cpp)
+# The folders mirror src/. A program may have tests from several, since each program is slow to compile.
+gpubin_add_tests(unit_tests
+  backends/amdgpu/device_printf_test.cpp
+  binary/demangling_test.cpp
+  binary/unpacker_test.cpp
+  loader/origin_test.cpp
+  loader/processors_test.cpp
+  loader/target_test.cpp
+  loader/verdict_test.cpp)
 target_link_libraries(unit_tests PRIVATE gpubin_device_printf gpubin_readers ZLIB::ZLIB)
 
 # It has a table of vendors of its own, so it cannot share a program with the other tests.
-gpubin_add_tests(vendor_tests unit/new_vendor_test.cpp)
+gpubin_add_tests(vendor_tests loader/new_vendor_test.cpp)
 target_link_libraries(vendor_tests PRIVATE gpubin_readers)
 
-gpubin_add_tests(api_tests
-  api/c_api_test.cpp
-  api/damage_test.cpp
-  api/embedded_test.cpp
-  api/host_files_test.cpp
-  api/host_test.cpp
-  api/llvm_formats_test.cpp
-  api/offload_programs_test.cpp
-  api/plugin_test.cpp
-  api/process_test.cpp
-  api/ptx_test.cpp
-  api/selection_test.cpp
-  api/text_bundle_test.cpp)
 gpubin_add_tests(cli_tests
-  cli/check_installs_test.cpp
-  cli/check_libraries_test.cpp
-  cli/check_machines_test.cpp
-  cli/check_runtimes_test.cpp
-  cli/check_sets_test.cpp
-  cli/check_test.cpp
-  cli/extract_test.cpp
-  cli/inputs_test.cpp
-  cli/list_test.cpp
-  cli/run_test.cpp
-  cli/usage_test.cpp)
-
-add_subdirectory(run)
-add_subdirectory(release)
+  cli/usage_test.cpp
+  commands/check/check_test.cpp
+  commands/check/installs_test.cpp
+  commands/check/libraries_test.cpp
+  commands/check/machines_test.cpp
+  commands/check/runtimes_test.cpp
+  commands/check/sets_test.cpp
+  commands/extract/extract_test.cpp
+  commands/list/list_test.cpp
+  commands/run/run_test.cpp
+  inputs/inputs_test.cpp)
 
 if(HAVE_CUDA)
-  gpubin_add_tests(nvidia_tests nvidia/backend_test.cpp nvidia/check_test.cpp nvidia/fixes_test.cpp
-    nvidia/formats_test.cpp nvidia/selection_test.cpp nvidia/services_test.cpp)
+  gpubin_add_tests(nvidia_tests
+    backends/cuda/backend_test.cpp
+    backends/cuda/services_test.cpp
+    commands/check/nvidia_test.cpp
+    loader/nvidia/fixes_test.cpp
+    loader/nvidia/formats_test.cpp
+    loader/nvidia/selection_test.cpp)
   target_link_libraries(nvidia_tests PRIVATE cuda_double)
   if(HAVE_CUDA_PEERS)
-    target_sources(nvidia_tests PRIVATE nvidia/peers_test.cpp)
+    target_sources(nvidia_tests PRIVATE loader/nvidia/peers_test.cpp)
   endif()
 endif()
 
 if(TARGET kfd_double)
-  add_subdirectory(amd)
+  add_subdirectory(backends/amdgpu)
   add_subdirectory(simulator)
 endif()
 
-add_subdirectory(hooks)
-add_subdirectory(python)
-add_subdirectory(sanitized)
-
-add_executable(c_client api/c_client.c)
-target_link_libraries(c_client PRIVATE gpubin)
-set_target_properties(c_client PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-add_test(NAME CClient.RunsAKernelFromAnExitHandler COMMAND c_client "${SAMPLES_DIR}/llvm/host2.offload")
-
-add_subdirectory(faults)
-add_subdirectory(integration)
-add_subdirectory(bundler)
-add_subdirectory(bounds)
+foreach(folder loader/api backends/faults commands/prune commands/run bundler hooks python bounds fuzz threads packaging)
+  add_subdirectory(${folder})
+endforeach()

@@ -16,9 +16,6 @@ function(gpubin_need result what why)
   endforeach()
 endfunction()
 
-# scripts/test puts what Debian lacks here.
-set(peers "${PROJECT_BINARY_DIR}/peers")
-
 find_program(GPUBIN_HIPCC hipcc)
 gpubin_need(HAVE_HIPCC "the tests of hipcc's output" "hipcc was not found" GPUBIN_HIPCC)
 
@@ -31,19 +28,19 @@ gpubin_need(HAVE_ROCM_LIBRARIES "the tests of AMD's libraries" "they need libroc
 # Those that on-amd can put in the place of the system's.
 set(NEWER_ROCR_VERSIONS)
 foreach(version 6.1 6.3)
-  file(GLOB rocr "${peers}/rocr-${version}/lib/libhsa-runtime64.so.1")
+  file(GLOB rocr "${GPUBIN_PEERS}/rocr-${version}/lib/libhsa-runtime64.so.1")
   gpubin_need(found "the tests on ROCr ${version}" "scripts/test installs it where there is micromamba" rocr)
   if(found)
     list(APPEND NEWER_ROCR_VERSIONS ${version})
   endif()
 endforeach()
 
-find_path(GPUBIN_AMD_DEVICE_LIBS ockl.bc PATHS "${peers}/amd-device-libs/lib/amdgcn/bitcode" NO_DEFAULT_PATH)
+find_path(GPUBIN_AMD_DEVICE_LIBS ockl.bc PATHS "${GPUBIN_PEERS}/amd-device-libs/lib/amdgcn/bitcode" NO_DEFAULT_PATH)
 gpubin_need(HAVE_AMD_DEVICE_LIBS "the tests of printf, malloc and cooperative launches on AMD"
   "scripts/test installs AMD's device libraries where there is micromamba" GPUBIN_AMD_DEVICE_LIBS)
 
 find_program(GPUBIN_CLANG_19 clang-19)
-find_path(GPUBIN_OPENMP_19 libomptarget.devicertl.a PATHS "${peers}/openmp-19/usr/lib/llvm-19/lib" NO_DEFAULT_PATH)
+find_path(GPUBIN_OPENMP_19 libomptarget.devicertl.a PATHS "${GPUBIN_PEERS}/openmp-19/usr/lib/llvm-19/lib" NO_DEFAULT_PATH)
 gpubin_need(HAVE_OPENMP_19 "the tests with clang 19 and its OpenMP runtime" "scripts/test installs them on Debian"
   GPUBIN_CLANG_19 GPUBIN_OPENMP_19)
 
@@ -63,10 +60,10 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
   set(toolkit_is_recent TRUE)
   find_library(GPUBIN_CUBLASLT cublasLt HINTS "${CUDAToolkit_LIBRARY_DIR}")
   find_library(GPUBIN_CUDA_STUB cuda PATHS "${CUDAToolkit_LIBRARY_DIR}/stubs" NO_DEFAULT_PATH)
-  find_library(GPUBIN_CUDA_DRIVER libcuda.so.1 PATHS "${peers}/cuda/cuda-compat" NO_DEFAULT_PATH)
+  find_library(GPUBIN_CUDA_DRIVER libcuda.so.1 PATHS "${GPUBIN_PEERS}/cuda/cuda-compat" NO_DEFAULT_PATH)
   # The first release that writes Tile IR is 13.1.
-  find_library(GPUBIN_NVFATBIN libnvfatbin.so.13 PATHS "${peers}/cuda/lib" NO_DEFAULT_PATH)
-  find_program(GPUBIN_CUOBJDUMP cuobjdump HINTS "${peers}/cuda/bin" "${CUDAToolkit_BIN_DIR}")
+  find_library(GPUBIN_NVFATBIN libnvfatbin.so.13 PATHS "${GPUBIN_PEERS}/cuda/lib" NO_DEFAULT_PATH)
+  find_program(GPUBIN_CUOBJDUMP cuobjdump HINTS "${GPUBIN_PEERS}/cuda/bin" "${CUDAToolkit_BIN_DIR}")
 endif()
 gpubin_need(HAVE_CUDA "the NVIDIA tests" "they need a CUDA toolkit, 12.9 or newer" toolkit_is_recent)
 if(HAVE_CUDA)

@@ -199,15 +199,15 @@ ArrayView view_through_method(nb::handle object, StreamOrder& order) {
 
 }  // namespace
 
-const inspect::ElementType* Element::number() const {
+const app::ElementType* Element::number() const {
   static const auto kTypes = [] {
-    std::map<std::pair<dtype_code, size_t>, const inspect::ElementType*> types;
+    std::map<std::pair<dtype_code, size_t>, const app::ElementType*> types;
     for (const auto& [code, prefix] : {std::pair(dtype_code::Int, "i"),
                                        {dtype_code::UInt, "u"},
                                        {dtype_code::Float, "f"},
                                        {dtype_code::Bfloat, "bf"}}) {
       for (const size_t bits : {8U, 16U, 32U, 64U})
-        types[{code, bits}] = inspect::find_element_type(fmt::format("{}{}", prefix, bits));
+        types[{code, bits}] = app::find_element_type(fmt::format("{}{}", prefix, bits));
     }
     return types;
   }();
@@ -215,16 +215,16 @@ const inspect::ElementType* Element::number() const {
   return found == kTypes.end() || dlpack.lanes != 1 ? nullptr : found->second;
 }
 
-bool Element::may_stand_for(const inspect::ElementType& wanted) const {
-  const inspect::ElementType* given = number();
+bool Element::may_stand_for(const app::ElementType& wanted) const {
+  const app::ElementType* given = number();
   if (wanted.size == 1) return true;
   // NumPy tells only the size of ml_dtypes' bfloat16.
   if (!given) return wanted.name == "bf16" && size == wanted.size && dlpack.bits == 0;
-  return given->name == "u8" || inspect::is_same_kind_of_number(*given, wanted);
+  return given->name == "u8" || app::is_same_kind_of_number(*given, wanted);
 }
 
 std::string Element::name() const {
-  if (const inspect::ElementType* type = number()) return std::string(type->name);
+  if (const app::ElementType* type = number()) return std::string(type->name);
   if (code() == dtype_code::Complex) return "complex numbers";
   return code() == dtype_code::Bool ? "bool" : "another type";
 }

@@ -3,8 +3,8 @@
 
 #include <nanobind/ndarray.h>
 
+#include "commands/run/parameter_types.h"
 #include "devices.h"
-#include "inspect/run/parameter_types.h"
 
 namespace gpubin::python {
 
@@ -14,9 +14,9 @@ struct Element {
 
   nb::dlpack::dtype_code code() const { return static_cast<nb::dlpack::dtype_code>(dlpack.code); }
   // It is null unless this is an integer or a real number.
-  const inspect::ElementType* number() const;
+  const app::ElementType* number() const;
   // Whether an array of these may be used as an array of `wanted`. Bytes may stand for any type.
-  bool may_stand_for(const inspect::ElementType& wanted) const;
+  bool may_stand_for(const app::ElementType& wanted) const;
   std::string name() const;
 };
 

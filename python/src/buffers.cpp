@@ -24,8 +24,7 @@ std::pair<Element, nb::object> element_of_type(nb::handle type) {
 nb::object numpy_type_of(const DeviceArray& array) {
   if (array.numpy_type) return array.numpy_type;
   const dtype_code code = array.element.code();
-  if (const inspect::ElementType* number = array.element.number())
-    return decoded(number->numpy_code);
+  if (const app::ElementType* number = array.element.number()) return decoded(number->numpy_code);
   if (code == dtype_code::Bool) return nb::str("?");
   return decoded(fmt::format("{}{}", code == dtype_code::Complex ? 'c' : 'V', array.element.size));
 }
@@ -40,9 +39,9 @@ ArrayView view_for_copy(const DeviceArray& array, nb::handle other, std::string_
   ArrayView view = host_view_of(other, role);
   if (view.bytes != array.memory.size()) {
     throw invalid_argument("{} has {}, but the buffer has {}", role,
-                           inspect::counted(view.bytes, "byte"), array.memory.size());
+                           app::counted(view.bytes, "byte"), array.memory.size());
   }
-  const inspect::ElementType* held = array.element.number();
+  const app::ElementType* held = array.element.number();
   if (held && !view.element.may_stand_for(*held))
     throw invalid_argument("{} is {}, but the buffer is {}", role, view.element.name(), held->name);
   wait_until_idle(array);
@@ -104,7 +103,7 @@ DeviceArray DeviceArray::of_variable(DeviceState& device, Memory memory, nb::han
                                    : element_of_type(type);
   if (memory.size() % element.size != 0) {
     throw invalid_argument("the variable has {}, which is no multiple of {}",
-                           inspect::counted(memory.size(), "byte"), element.size);
+                           app::counted(memory.size(), "byte"), element.size);
   }
   const auto length = static_cast<int64_t>(memory.size() / element.size);
   return {&device, std::move(memory), {length}, element, std::move(numpy_type)};
@@ -172,7 +171,7 @@ void bind_buffers(nb::module_& module) {
              return std::pair(array.device->dlpack().type, array.device->dlpack().id);
            })
       .def("__repr__", [](const DeviceArray& array) {
-        return fmt::format("<Buffer of {} on {}>", report::human_size(array.memory.size()),
+        return fmt::format("<Buffer of {} on {}>", app::human_size(array.memory.size()),
                            array.device->description());
       });
 }

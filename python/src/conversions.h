@@ -13,13 +13,13 @@
 #include <algorithm>
 #include <gpubin/gpubin.hpp>
 
-#include "report/words.h"
+#include "commands/common/words.h"
 
 namespace gpubin::python {
 
 namespace nb = nanobind;
 using namespace nb::literals;
-using inspect::invalid_argument;
+using app::invalid_argument;
 
 using Path = std::filesystem::path;
 using Strings = std::vector<std::string>;

@@ -2,7 +2,7 @@
 
 #include <nanobind/ndarray.h>
 
-#include "inspect/machines/present_gpus.h"
+#include "machines/present_gpus.h"
 #include "waiting.h"
 
 namespace gpubin::python {
@@ -11,7 +11,7 @@ namespace {
 DlpackDevice dlpack_device_of(Device device) {
   const gpubin_device_info info = device.info();
   if (info.is_gpu == 0) return {nb::device::cpu::value, 0};
-  if (info.backend == inspect::kNvidiaBackend)
+  if (info.backend == app::kNvidiaBackend)
     return {nb::device::cuda::value, static_cast<int32_t>(info.native)};
   // A backend lists its GPUs in the order in which its vendor's runtime numbers them.
   int32_t id = 0;
@@ -21,7 +21,7 @@ DlpackDevice dlpack_device_of(Device device) {
     if (std::string_view(other.info().backend) == info.backend) ++id;
   }
   constexpr int32_t kExtensionDevice = 12;
-  return {info.backend == inspect::kAmdBackend ? nb::device::rocm::value : kExtensionDevice, id};
+  return {info.backend == app::kAmdBackend ? nb::device::rocm::value : kExtensionDevice, id};
 }
 
 // `stream` is a number, or an object that has the __cuda_stream__ protocol.

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "arrays.h"
-#include "inspect/check/fixes.h"
+#include "commands/check/fixes.h"
 #include "waiting.h"
 
 namespace gpubin::python {
@@ -101,7 +101,7 @@ void bind_images(nb::module_& module) {
       .def_prop_ro("shared_bytes", resource(&gpubin_kernel_info::shared_bytes))
       .def_prop_ro("scratch_bytes", resource(&gpubin_kernel_info::scratch_bytes))
       .def("__repr__", [](const KernelInImage& kernel) {
-        return fmt::format("<KernelInfo {}>", report::printable(kernel.info().demangled_name));
+        return fmt::format("<KernelInfo {}>", app::printable(kernel.info().demangled_name));
       });
 
   nb::class_<ImageInFile>(module, "Image", "Code for one target. Only its methods unpack it.")
@@ -150,12 +150,12 @@ void bind_images(nb::module_& module) {
           "Why it cannot be read, if it cannot.")
       .def("__repr__", [](const BundleInFile& bundle) {
         return fmt::format("<Bundle {}: {} with {}>", bundle.index, bundle.info().format,
-                           report::counted(bundle.info().image_count, "image"));
+                           app::counted(bundle.info().image_count, "image"));
       });
 }
 
 void bind_selection(nb::module_& module) {
-  using inspect::Fix;
+  using app::Fix;
   nb::class_<Fix>(module, "Fix", "Something that the user can do.")
       .def_ro("code", &Fix::code)
       .def_prop_ro("text", text_in(&Fix::text))
@@ -177,12 +177,10 @@ void bind_selection(nb::module_& module) {
   nb::class_<FileSelection>(module, "Selection",
                             "What gpubin would load for one target. It is true if all of it runs.")
       .def_prop_ro("target", info([](const auto& all) { return decoded(all.target); }))
-      .def_prop_ro("coverage",
-                   info([](const auto& all) { return report::to_string(all.coverage); }))
-      .def_prop_ro("fit", info([](const auto& all) { return report::to_string(all.fit); }))
-      .def_prop_ro(
-          "fixes",
-          [](const FileSelection& made) { return inspect::advice_of(made.selection).fixes; })
+      .def_prop_ro("coverage", info([](const auto& all) { return app::to_string(all.coverage); }))
+      .def_prop_ro("fit", info([](const auto& all) { return app::to_string(all.fit); }))
+      .def_prop_ro("fixes",
+                   [](const FileSelection& made) { return app::advice_of(made.selection).fixes; })
       .def_prop_ro(
           "images",
           [](const FileSelection& made) {
@@ -231,8 +229,8 @@ void bind_files(nb::module_& module) {
            "cuda_driver"_a = nb::none(), "rocm"_a = nb::none(),
            "Selects for a Device, or for a target such as \"H100\". Print the result to see why.")
       .def("__repr__", [](const File& file) {
-        return fmt::format("<File {} with {}>", report::printable(file.info().name),
-                           report::counted(file.info().bundle_count, "bundle"));
+        return fmt::format("<File {} with {}>", app::printable(file.info().name),
+                           app::counted(file.info().bundle_count, "bundle"));
       });
 }
 

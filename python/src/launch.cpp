@@ -1,8 +1,8 @@
 #include "launch.h"
 
 #include "buffers.h"
+#include "contents/kernel_name.h"
 #include "hip_stream.h"
-#include "inspect/size/kernel_name.h"
 #include "numbers.h"
 #include "waiting.h"
 
@@ -22,16 +22,16 @@ bool takes_a_value(const Parameter& parameter) {
 
 void check_array_type(const Element& element, const Parameter& parameter) {
   if (!parameter.type) return;
-  const inspect::ParameterType& type = *parameter.type;
+  const app::ParameterType& type = *parameter.type;
   if (!type.is_pointer) throw invalid_argument("it takes {}, and not an array", type.text);
   if (type.number && !element.may_stand_for(*type.number))
     throw invalid_argument("it takes {}, but the array is of {}", type.text, element.name());
 }
 
 void check_scalar_type(const Element& element, const Parameter& parameter) {
-  const inspect::ElementType* given = element.number();
+  const app::ElementType* given = element.number();
   if (!parameter.type) return;
-  const inspect::ParameterType& type = *parameter.type;
+  const app::ParameterType& type = *parameter.type;
   if (!given) {
     // A struct may wrap a pointer or a number, and a bool is a byte.
     if (element.code() == nb::dlpack::dtype_code::Complex && (type.is_pointer || type.number))
@@ -40,7 +40,7 @@ void check_scalar_type(const Element& element, const Parameter& parameter) {
   }
   const bool is_right = type.is_pointer
                             ? given->is_integer()
-                            : !type.number || inspect::is_same_kind_of_number(*given, *type.number);
+                            : !type.number || app::is_same_kind_of_number(*given, *type.number);
   if (!is_right) throw invalid_argument("it takes {}, and not {}", type.text, given->name);
 }
 
@@ -71,7 +71,7 @@ class Launch {
                             (view->shape.empty() && view->is_on_host() && takes_a_value(parameter));
       is_value ? add_scalar(*std::move(view), parameter) : add_array(*std::move(view), parameter);
     } else if (object.is_none() || PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr())) {
-      const inspect::ByteVector& bytes = numbers_.emplace_back(bytes_of_number(object, parameter));
+      const app::ByteVector& bytes = numbers_.emplace_back(bytes_of_number(object, parameter));
       arguments_.push_back(by_value(bytes.data(), bytes.size()));
     } else {
       throw invalid_argument(
@@ -176,7 +176,7 @@ class Launch {
   }
 
   Memory copy_of(const ArrayView& view, size_t bytes) {
-    inspect::ByteVector on_host(view.is_on_host() ? 0 : bytes);
+    app::ByteVector on_host(view.is_on_host() ? 0 : bytes);
     if (!view.is_on_host()) {
       const Queue queue = queue_after_arrays().queue();
       const Memory source = wrap(view);
@@ -209,15 +209,15 @@ class Launch {
   std::vector<DeviceArray*> buffers_;
   std::vector<Memory> in_place_;
   std::vector<CopiedArray> copied_;
-  std::vector<inspect::ByteVector> numbers_;
+  std::vector<app::ByteVector> numbers_;
   std::vector<std::shared_ptr<const void>> held_;
 };
 
 }  // namespace
 
 TypedKernel::TypedKernel(Kernel found, DeviceState& owner)
-    : kernel(std::move(found)), device(&owner), name(inspect::readable_name(kernel.name())) {
-  std::vector<inspect::ParameterType> types = inspect::parameter_types_of(kernel.name());
+    : kernel(std::move(found)), device(&owner), name(app::readable_name(kernel.name())) {
+  std::vector<app::ParameterType> types = app::parameter_types_of(kernel.name());
   const size_t recorded = kernel.parameter_count();
   if (recorded == GPUBIN_UNKNOWN_COUNT && types.empty()) return;
   parameters =
@@ -236,7 +236,7 @@ Event launch(const TypedKernel& kernel, const nb::args& arguments, const LaunchC
   const size_t count = arguments.size();
   if (kernel.parameters && kernel.parameters->size() != count) {
     throw invalid_argument("kernel {:?} takes {}, not {}", kernel.name,
-                           inspect::counted(kernel.parameters->size(), "argument"), count);
+                           app::counted(kernel.parameters->size(), "argument"), count);
   }
   Launch launch(kernel, queue, count);
   for (size_t index = 0; index < count; ++index) {

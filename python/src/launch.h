@@ -1,14 +1,14 @@
 // Turns Python objects into a kernel's arguments, and launches it.
 #pragma once
 
+#include "commands/run/parameter_types.h"
 #include "devices.h"
-#include "inspect/run/parameter_types.h"
 
 namespace gpubin::python {
 
 struct Parameter {
   std::optional<size_t> size;
-  std::optional<inspect::ParameterType> type;
+  std::optional<app::ParameterType> type;
 };
 
 // Python's Kernel.

@@ -5,7 +5,7 @@ namespace gpubin::python {
 
 Exception exception_for(const Error& error) {
   const nb::object make = nb::module_::import_("gpubin.errors").attr("_error_for");
-  return Exception(make(report::error_code(error.status()), decoded(error.what())));
+  return Exception(make(app::error_code(error.status()), decoded(error.what())));
 }
 
 }  // namespace gpubin::python

@@ -2,12 +2,12 @@
 
 namespace gpubin::python {
 
-inspect::ByteVector bytes_of_number(nb::handle number, const Parameter& parameter) {
-  const std::optional<inspect::ParameterType>& type = parameter.type;
+app::ByteVector bytes_of_number(nb::handle number, const Parameter& parameter) {
+  const std::optional<app::ParameterType>& type = parameter.type;
   const bool is_value = type && !type->is_pointer && type->number;
   if (number.is_none()) {
     if (is_value) throw invalid_argument("None is a null pointer, but it takes {}", type->text);
-    return inspect::ByteVector(sizeof(void*));
+    return app::ByteVector(sizeof(void*));
   }
 
   const bool is_float = PyFloat_Check(number.ptr());
@@ -17,14 +17,14 @@ inspect::ByteVector bytes_of_number(nb::handle number, const Parameter& paramete
   if (!digits) throw nb::python_error();
   const std::string_view text = digits.c_str();
   if (is_value) {
-    inspect::ByteVector bytes;
+    app::ByteVector bytes;
     const bool is_right_kind =
         type->is_bool ? text == "0" || text == "1" : !is_float || !type->number->is_integer();
     if (is_right_kind && type->number->parse(text, bytes)) return bytes;
     throw invalid_argument("{} does not fit the type {}", text, type->text);
   }
   // Zero has the same bits in every type.
-  if (parameter.size && (text == "0" || text == "0.0")) return inspect::ByteVector(*parameter.size);
+  if (parameter.size && (text == "0" || text == "0.0")) return app::ByteVector(*parameter.size);
   if (type && type->is_pointer) {
     throw invalid_argument("it takes {}, so pass an array, or ctypes.c_void_p for an address",
                            type->text);

@@ -7,6 +7,6 @@ namespace gpubin::python {
 
 // Returns the bytes of None, an int or a float. Throws if there is any doubt of the parameter's
 // type, or if the number does not fit it.
-inspect::ByteVector bytes_of_number(nb::handle number, const Parameter& parameter);
+app::ByteVector bytes_of_number(nb::handle number, const Parameter& parameter);
 
 }  // namespace gpubin::python

@@ -72,7 +72,7 @@ void bind_kernel(nb::module_& module) {
           "threads.\n\nIf an argument is a host array, this waits, and the array then holds the "
           "result.")
       .def("__repr__", [](const TypedKernel& kernel) {
-        return fmt::format("<Kernel {} on {}>", report::printable(kernel.name),
+        return fmt::format("<Kernel {} on {}>", app::printable(kernel.name),
                            kernel.device->description());
       });
 }
@@ -113,7 +113,7 @@ void bind_program(nb::module_& module) {
           "name"_a, "dtype"_a = nb::none(),
           "Returns a global variable as a Buffer of that NumPy type, or else of bytes.")
       .def("__repr__", [](const BoundProgram& bound) {
-        return fmt::format("<Program {} on {}>", report::printable(bound.file.info().name),
+        return fmt::format("<Program {} on {}>", app::printable(bound.file.info().name),
                            bound.device->description());
       });
 }

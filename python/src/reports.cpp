@@ -1,7 +1,10 @@
 // check, size, diff and prune. Their fields have the names of the commands' JSON keys.
 #include <unistd.h>
 
-#include "report/report.h"
+#include "commands/check/report.h"
+#include "commands/diff/report.h"
+#include "commands/prune/report.h"
+#include "commands/size/report.h"
 #include "waiting.h"
 
 namespace gpubin::python {
@@ -15,9 +18,9 @@ using Reading = std::optional<FileOptions>;
 // A result, and all that its command would print, on either stream.
 template <class Data>
 struct Printed : Data {
-  Printed(Data data, std::string body, const std::vector<report::Remark>& remarks)
+  Printed(Data data, std::string body, const std::vector<app::Remark>& remarks)
       : Data(std::move(data)), text(std::move(body)) {
-    for (const report::Remark& remark : remarks) text += fmt::format("gpubin: {}\n", remark.text);
+    for (const app::Remark& remark : remarks) text += fmt::format("gpubin: {}\n", remark.text);
     if (text.ends_with('\n')) text.pop_back();
   }
   std::string text;
@@ -28,23 +31,21 @@ nb::class_<Printed<Data>> bind_report(nb::module_& module, const char* name, con
   nb::class_<Printed<Data>> type(module, name, help);
   type.def("__str__", text_in(&Printed<Data>::text)).def("__repr__", text_in(&Printed<Data>::text));
   if constexpr (requires { &Data::outcome; }) {
-    const auto is_yes = [](const Printed<Data>& all) {
-      return all.outcome == inspect::Outcome::Yes;
-    };
+    const auto is_yes = [](const Printed<Data>& all) { return all.outcome == app::Outcome::Yes; };
     type.def("__bool__", is_yes);
-    if constexpr (!std::is_same_v<Data, inspect::SizeReport>) type.def_prop_ro("passed", is_yes);
+    if constexpr (!std::is_same_v<Data, app::SizeReport>) type.def_prop_ro("passed", is_yes);
   }
   return type;
 }
 
-inspect::MachineRequest machines_of(const Names& targets, const Paths& devices,
-                                    const Version& cuda_driver, const Version& rocm) {
+app::MachineRequest machines_of(const Names& targets, const Paths& devices,
+                                const Version& cuda_driver, const Version& rocm) {
   return {strings_of(targets), strings_of(devices), cuda_driver, rocm};
 }
 
-inspect::InputRequest inputs_of(const Paths& paths, const Names& exclude, bool deps,
-                                const Reading& reading) {
-  inspect::InputRequest inputs{
+app::InputRequest inputs_of(const Paths& paths, const Names& exclude, bool deps,
+                            const Reading& reading) {
+  app::InputRequest inputs{
       strings_of(paths), {}, strings_of(exclude), deps, reading.value_or(FileOptions())};
   if (inputs.paths.empty()) throw invalid_argument("the list of paths is empty");
   return inputs;
@@ -52,9 +53,9 @@ inspect::InputRequest inputs_of(const Paths& paths, const Names& exclude, bool d
 
 // ---- check --------------------------------------------------------------------------------------
 
-using CheckReport = Printed<inspect::CheckReport>;
+using CheckReport = Printed<app::CheckReport>;
 
-struct LabelledResult : inspect::GpuResult {
+struct LabelledResult : app::GpuResult {
   std::string label;
 };
 
@@ -67,7 +68,7 @@ struct CheckedFile {
 template <class Files>
 std::vector<CheckedFile> checked(const CheckReport& all, const Files& files) {
   std::vector<CheckedFile> list;
-  for (const inspect::FileResult& file : files) {
+  for (const app::FileResult& file : files) {
     if (file.passed_over) continue;
     list.push_back({file.path, file.error, listed(file.gpus.size(), [&](size_t gpu) {
                       return LabelledResult{file.gpus[gpu], all.gpus[gpu].label};
@@ -76,16 +77,16 @@ std::vector<CheckedFile> checked(const CheckReport& all, const Files& files) {
   return list;
 }
 
-CheckReport check_inputs(inspect::InputRequest inputs, const Names& targets, const Paths& devices,
+CheckReport check_inputs(app::InputRequest inputs, const Names& targets, const Paths& devices,
                          const Version& cuda_driver, const Version& rocm, bool native_only,
                          bool all_devices, const std::variant<bool, Names>& allow_partial,
                          bool load, bool verbose) {
-  inspect::CheckRequest request{.inputs = std::move(inputs),
-                                .machines = machines_of(targets, devices, cuda_driver, rocm),
-                                .allow_partial_in = {},
-                                .all_devices = all_devices,
-                                .load = load,
-                                .with_missing_kernels = verbose};
+  app::CheckRequest request{.inputs = std::move(inputs),
+                            .machines = machines_of(targets, devices, cuda_driver, rocm),
+                            .allow_partial_in = {},
+                            .all_devices = all_devices,
+                            .load = load,
+                            .with_missing_kernels = verbose};
   request.machines.native_only = native_only;
   if (const Names* globs = std::get_if<Names>(&allow_partial)) {
     request.allow_partial_in = strings_of(*globs);
@@ -94,10 +95,9 @@ CheckReport check_inputs(inspect::InputRequest inputs, const Names& targets, con
   }
   if (load && !request.machines.saved_devices.empty())
     throw invalid_argument("load=True needs the real device, so it cannot go with saved devices");
-  return run_interruptibly([&](const inspect::ProgressCallback& on_progress) {
-    const inspect::CheckReport all = inspect::check(request, on_progress);
-    return CheckReport(all, report::text_of(request, all, verbose),
-                       report::remarks_on(all, verbose));
+  return run_interruptibly([&](const app::ProgressCallback& on_progress) {
+    const app::CheckReport all = app::check(request, on_progress);
+    return CheckReport(all, app::text_of(request, all, verbose), app::remarks_on(all, verbose));
   });
 }
 
@@ -114,7 +114,7 @@ void define_check(nb::module_& module, const char* name, const char* help, Funct
 }
 
 void bind_check(nb::module_& module) {
-  const auto text = [](std::string inspect::GpuResult::* member) {
+  const auto text = [](std::string app::GpuResult::* member) {
     return [member](const LabelledResult& result) { return decoded(result.*member); };
   };
   nb::class_<LabelledResult>(module, "CheckResult", "How one file runs on one kind of GPU.")
@@ -123,9 +123,8 @@ void bind_check(nb::module_& module) {
       .def_ro("passed", &LabelledResult::passed)
       .def_ro("by_design", &LabelledResult::by_design)
       .def_prop_ro("coverage",
-                   [](const LabelledResult& one) { return report::to_string(one.level.coverage); })
-      .def_prop_ro("fit",
-                   [](const LabelledResult& one) { return report::to_string(one.level.fit); })
+                   [](const LabelledResult& one) { return app::to_string(one.level.coverage); })
+      .def_prop_ro("fit", [](const LabelledResult& one) { return app::to_string(one.level.fit); })
       .def_prop_ro("oldest_runtime",
                    [](const LabelledResult& one) { return one.level.oldest_runtime; })
       .def_prop_ro("cause", text(&LabelledResult::cause))
@@ -135,16 +134,16 @@ void bind_check(nb::module_& module) {
       .def("__bool__", [](const LabelledResult& one) { return one.passed; })
       .def("__str__", text(&LabelledResult::explanation))
       .def("__repr__", [](const LabelledResult& one) {
-        return fmt::format("<CheckResult {}: {}>", one.label, report::to_string(one.level));
+        return fmt::format("<CheckResult {}: {}>", one.label, app::to_string(one.level));
       });
   nb::class_<CheckedFile>(module, "CheckedFile", "A file with GPU code, or a set of alternatives.")
       .def_prop_ro("path", text_in(&CheckedFile::path))
       .def_prop_ro("error", [](const CheckedFile& file) { return exception_for(file.error); })
       .def_ro("devices", &CheckedFile::devices)
       .def("__repr__", [](const CheckedFile& file) {
-        return fmt::format("<CheckedFile {}>", report::printable(file.path));
+        return fmt::format("<CheckedFile {}>", app::printable(file.path));
       });
-  bind_report<inspect::CheckReport>(module, "CheckReport", "The result of check().")
+  bind_report<app::CheckReport>(module, "CheckReport", "The result of check().")
       .def_prop_ro("files", [](const CheckReport& all) { return checked(all, all.files); })
       .def_prop_ro("sets", [](const CheckReport& all) { return checked(all, all.sets); });
 
@@ -171,7 +170,7 @@ void bind_check(nb::module_& module) {
 
 // ---- size ---------------------------------------------------------------------------------------
 
-using SizeReport = Printed<inspect::SizeReport>;
+using SizeReport = Printed<app::SizeReport>;
 
 // Returns a dictionary from each row's name to its bytes, with the largest first.
 template <class Row>
@@ -190,13 +189,13 @@ void bind_sizes(nb::class_<Owner>& type, Member sizes) {
       .def_prop_ro(
           "targets",
           [=](const Owner& owner) {
-            return bytes_by(&inspect::TargetSize::target, (owner.*sizes).targets);
+            return bytes_by(&app::TargetSize::target, (owner.*sizes).targets);
           },
           "The stored bytes of each target.")
       .def_prop_ro(
           "kernels",
           [=](const Owner& owner) {
-            return bytes_by(&inspect::CodeSize::name, (owner.*sizes).kernels);
+            return bytes_by(&app::CodeSize::name, (owner.*sizes).kernels);
           },
           "The stored bytes of each kernel, if kernels=True was given.");
 }
@@ -204,68 +203,66 @@ void bind_sizes(nb::class_<Owner>& type, Member sizes) {
 SizeReport measure(const Paths& paths, const Names& targets, const Paths& devices,
                    const Version& cuda_driver, const Version& rocm, bool keep_ptx, bool kernels,
                    size_t top, const Names& exclude, bool deps, const Reading& reading) {
-  const inspect::SizeRequest request{inputs_of(paths, exclude, deps, reading),
-                                     machines_of(targets, devices, cuda_driver, rocm), keep_ptx,
-                                     kernels};
-  return run_interruptibly([&](const inspect::ProgressCallback& on_progress) {
-    const inspect::SizeReport all = inspect::measure_sizes(request, on_progress);
-    return SizeReport(all, report::text_of(request, all, top), report::remarks_on(all));
+  const app::SizeRequest request{inputs_of(paths, exclude, deps, reading),
+                                 machines_of(targets, devices, cuda_driver, rocm), keep_ptx,
+                                 kernels};
+  return run_interruptibly([&](const app::ProgressCallback& on_progress) {
+    const app::SizeReport all = app::measure_sizes(request, on_progress);
+    return SizeReport(all, app::text_of(request, all, top), app::remarks_on(all));
   });
 }
 
 void bind_size(nb::module_& module) {
-  using inspect::FileSize;
+  using app::FileSize;
   nb::class_<FileSize> file(module, "FileSize", "The GPU code of one file.");
   file.def_prop_ro("path", text_in(&FileSize::path))
       .def_prop_ro("error", [](const FileSize& one) { return exception_for(one.error); })
       .def("__repr__", [](const FileSize& one) {
-        return fmt::format("<FileSize {}: {}>", report::printable(one.path),
-                           report::human_size(one.sizes.stored_bytes));
+        return fmt::format("<FileSize {}: {}>", app::printable(one.path),
+                           app::human_size(one.sizes.stored_bytes));
       });
   bind_sizes(file, &FileSize::sizes);
-  auto total = bind_report<inspect::SizeReport>(module, "SizeReport", "The result of size().");
+  auto total = bind_report<app::SizeReport>(module, "SizeReport", "The result of size().");
   total.def_ro("files", &SizeReport::files);
   bind_sizes(total, &SizeReport::total);
 
   const nb::tuple none;
   module.def("size", &measure, "paths"_a, "targets"_a = none, nb::kw_only(), "devices"_a = none,
              "cuda_driver"_a = nb::none(), "rocm"_a = nb::none(), "keep_ptx"_a = false,
-             "kernels"_a = false, "top"_a = report::kDefaultTop, "exclude"_a = none,
-             "deps"_a = false, "reading"_a = nb::none(),
-             "Measures GPU code as it is stored, as `gpubin size` does.");
+             "kernels"_a = false, "top"_a = app::kDefaultTop, "exclude"_a = none, "deps"_a = false,
+             "reading"_a = nb::none(), "Measures GPU code as it is stored, as `gpubin size` does.");
 }
 
 // ---- diff ---------------------------------------------------------------------------------------
 
-using DiffReport = Printed<inspect::DiffReport>;
+using DiffReport = Printed<app::DiffReport>;
 
 DiffReport compare(const Path& before, const Path& after, bool verbose, const Names& exclude,
                    const Reading& reading) {
-  const inspect::DiffRequest request{before, after, strings_of(exclude),
-                                     reading.value_or(FileOptions())};
-  return run_interruptibly([&](const inspect::ProgressCallback& on_progress) {
-    const inspect::DiffReport all = inspect::diff(request, on_progress);
-    return DiffReport(all, report::text_of(all, verbose), {});
+  const app::DiffRequest request{before, after, strings_of(exclude),
+                                 reading.value_or(FileOptions())};
+  return run_interruptibly([&](const app::ProgressCallback& on_progress) {
+    const app::DiffReport all = app::diff(request, on_progress);
+    return DiffReport(all, app::text_of(all, verbose), {});
   });
 }
 
 void bind_diff(nb::module_& module) {
   const auto targets = [](auto member) {
     return [member](const DiffReport& all) {
-      return mapped(all.*member,
-                    [](const inspect::GpuChange& change) { return change.gpu.target; });
+      return mapped(all.*member, [](const app::GpuChange& change) { return change.gpu.target; });
     };
   };
   const auto names = [](auto member) {
     return [member](const DiffReport& all) { return mapped(all.*member, decoded); };
   };
-  bind_report<inspect::DiffReport>(module, "DiffReport", "The result of diff().")
+  bind_report<app::DiffReport>(module, "DiffReport", "The result of diff().")
       .def_prop_ro("lost_gpus", targets(&DiffReport::lost_gpus))
       .def_prop_ro("gained_gpus", targets(&DiffReport::gained_gpus))
       .def_prop_ro("lost_kernels", names(&DiffReport::lost_kernels))
       .def_prop_ro("gained_kernels", names(&DiffReport::gained_kernels))
       .def_prop_ro("needs_newer_runtime", [](const DiffReport& all) {
-        return std::ranges::any_of(all.runtimes, &inspect::RuntimeChange::is_newer);
+        return std::ranges::any_of(all.runtimes, &app::RuntimeChange::is_newer);
       });
   module.def("diff", &compare, "old"_a, "new"_a, nb::kw_only(), "verbose"_a = false,
              "exclude"_a = nb::tuple(), "reading"_a = nb::none(),
@@ -274,29 +271,29 @@ void bind_diff(nb::module_& module) {
 
 // ---- prune --------------------------------------------------------------------------------------
 
-using PruneReport = Printed<inspect::PruneReport>;
+using PruneReport = Printed<app::PruneReport>;
 
 PruneReport write_pruned(const Path& path, const Path& output, const Names& targets,
                          const Paths& devices, const Version& cuda_driver, const Version& rocm,
                          bool keep_ptx, bool compress, int level, bool force, const Names& exclude,
                          const Reading& reading) {
-  const inspect::PruneRequest request{path,
-                                      output,
-                                      machines_of(targets, devices, cuda_driver, rocm),
-                                      keep_ptx,
-                                      compress,
-                                      level,
-                                      force,
-                                      strings_of(exclude),
-                                      reading.value_or(FileOptions())};
-  return run_interruptibly([&](const inspect::ProgressCallback& on_progress) {
-    const inspect::PruneReport all = inspect::prune(request, on_progress);
-    return PruneReport(all, report::text_of(request, all), report::remarks_on(all));
+  const app::PruneRequest request{path,
+                                  output,
+                                  machines_of(targets, devices, cuda_driver, rocm),
+                                  keep_ptx,
+                                  compress,
+                                  level,
+                                  force,
+                                  strings_of(exclude),
+                                  reading.value_or(FileOptions())};
+  return run_interruptibly([&](const app::ProgressCallback& on_progress) {
+    const app::PruneReport all = app::prune(request, on_progress);
+    return PruneReport(all, app::text_of(request, all), app::remarks_on(all));
   });
 }
 
 void bind_prune(nb::module_& module) {
-  bind_report<inspect::PruneReport>(module, "PruneReport", "The result of prune().")
+  bind_report<app::PruneReport>(module, "PruneReport", "The result of prune().")
       .def_prop_ro("output", [](const PruneReport& all) { return decoded(all.output); })
       .def_ro("old_bytes", &PruneReport::old_bytes)
       .def_ro("new_bytes", &PruneReport::new_bytes);
@@ -304,7 +301,7 @@ void bind_prune(nb::module_& module) {
   module.def("prune", &write_pruned, "path"_a, "output"_a, "targets"_a = none, nb::kw_only(),
              "devices"_a = none, "cuda_driver"_a = nb::none(), "rocm"_a = nb::none(),
              "keep_ptx"_a = false, "compress"_a = false,
-             "level"_a = inspect::PruneRequest().compression_level, "force"_a = false,
+             "level"_a = app::PruneRequest().compression_level, "force"_a = false,
              "exclude"_a = none, "reading"_a = nb::none(),
              "Writes a copy with only the code that some GPUs need, as `gpubin prune` does.");
 }

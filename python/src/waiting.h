@@ -6,7 +6,7 @@
 
 #include "conversions.h"
 #include "gil.h"
-#include "inspect/inputs/progress.h"
+#include "inputs/progress.h"
 
 namespace gpubin::python {
 
@@ -20,14 +20,14 @@ void wait_until(const std::function<bool(std::chrono::nanoseconds)>& wait_for,
 void wait(const Event& event, Seconds timeout = {});
 void finish(const Queue& queue, Seconds timeout = {});
 
-// Runs a command of src/inspect, which takes a progress callback. Only the main thread can run a
+// Runs one of src/commands, which takes a progress callback. Only the main thread can run a
 // signal's handler, so the command runs on another, and its callback stops it.
 template <class Command>
 auto run_interruptibly(Command command) {
   // It is no std::exception, so that it is not taken for the failure of one file.
   struct Interrupted {};
   std::atomic<bool> interrupted = false;
-  auto result = std::async(std::launch::async, command, [&](const inspect::Progress& /*progress*/) {
+  auto result = std::async(std::launch::async, command, [&](const app::Progress& /*progress*/) {
     if (interrupted) throw Interrupted();  // NOLINT(bugprone-std-exception-baseclass)
   });
   try {

@@ -59,17 +59,20 @@ add_peer() { # NAME conda-forge|conda-forge-with-dependencies|debian PACKAGE...
 # The simulator needs this ROCr for an MI300 or a Radeon.
 add_rocr_6_3() { add_peer rocr-6.3 conda-forge rocr-runtime=6.3.3 libstdcxx libgcc; }
 
-# Takes options for CMake.
-build() {
-  heading "Building in build/"
+build() { # PRESET [CMAKE_OPTION...]
+  build_folder=build/$1
+  [[ $1 != release ]] || build_folder=build
+  heading "Building in $build_folder/"
   # A folder that was configured by hand keeps its generator.
-  CMAKE_GENERATOR=Ninja cmake -B build --log-level=WARNING "$@"
-  cmake --build build --parallel "$(nproc)"
+  local generator
+  generator=$(sed -n 's/^CMAKE_GENERATOR:INTERNAL=//p' "$build_folder/CMakeCache.txt" 2>/dev/null) || true
+  cmake --preset "$1" -G "${generator:-Ninja}" --log-level=WARNING "${@:2}"
+  cmake --build --preset "$1" --parallel "$(nproc)"
 }
 
 report_left_out() {
-  if [[ -s build/left-out.txt ]]; then
+  if [[ -s $build_folder/left-out.txt ]]; then
     echo
-    cat build/left-out.txt
+    cat "$build_folder/left-out.txt"
   fi
 }

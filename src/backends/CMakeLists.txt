@@ -1,5 +1,5 @@
 add_library(gpubin_plugin OBJECT common/plugin.cpp)
-target_link_libraries(gpubin_plugin PUBLIC gpubin_support ${CMAKE_DL_LIBS})
+target_link_libraries(gpubin_plugin PUBLIC gpubin_base ${CMAKE_DL_LIBS})
 
 # Builds gpubin-NAME.so, in the folder where the library looks for it.
 function(gpubin_add_backend name)
@@ -19,9 +19,9 @@ target_link_libraries(gpubin-host PRIVATE PkgConfig::Ffi)
 
 # These need no HSA, and their tests link them too.
 add_library(gpubin_device_printf STATIC amdgpu/device_printf.cpp)
-target_link_libraries(gpubin_device_printf PUBLIC gpubin_support)
+target_link_libraries(gpubin_device_printf PUBLIC gpubin_base)
 add_library(gpubin_occupancy STATIC amdgpu/occupancy.cpp)
-target_link_libraries(gpubin_occupancy PUBLIC gpubin_support)
+target_link_libraries(gpubin_occupancy PUBLIC gpubin_base)
 
 if(GPUBIN_HSA_INCLUDE_DIR)
   gpubin_add_backend(amdgpu

@@ -6,7 +6,7 @@ add_executable(gpubin_bundler
   options.cpp
   unbundle.cpp)
 target_compile_definitions(gpubin_bundler PRIVATE GPUBIN_VERSION_TEXT="${PROJECT_VERSION}")
-target_link_libraries(gpubin_bundler PRIVATE gpubin_writers gpubin_tools)
+target_link_libraries(gpubin_bundler PRIVATE gpubin_writers gpubin_output)
 set_target_properties(gpubin_bundler PROPERTIES
   OUTPUT_NAME gpubin-bundler
   RUNTIME_OUTPUT_DIRECTORY "${output_dir}/bin")

@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "loader/binary/mapping.h"
-#include "tools/output_file.h"
+#include "binary/mapping.h"
+#include "output/output_file.h"
 
 namespace gpubin::bundler {
 

@@ -4,9 +4,9 @@
 
 #include "bundler/commands.h"
 #include "bundler/files.h"
-#include "tools/changed_input.h"
-#include "tools/output_file.h"
-#include "tools/standard_streams.h"
+#include "output/changed_input.h"
+#include "output/output_file.h"
+#include "output/standard_streams.h"
 
 namespace gpubin::bundler {
 namespace {

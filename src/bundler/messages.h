@@ -3,8 +3,8 @@
 
 #include <cstdio>
 
-#include "support/result.h"
-#include "support/text.h"
+#include "base/result.h"
+#include "base/text.h"
 
 namespace gpubin::bundler {
 

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "support/number.h"
+#include "base/number.h"
 
 namespace gpubin::bundler {
 namespace {

@@ -1,12 +1,12 @@
 // Unbundling and listing, of a bundle or of an archive of them.
 #include <set>
 
+#include "base/parallel.h"
 #include "bundler/bundle_reader.h"
 #include "bundler/commands.h"
 #include "loader/file/file_index.h"
 #include "loader/formats/archive.h"
 #include "loader/formats/archive_writer.h"
-#include "tools/parallel.h"
 
 namespace gpubin::bundler {
 namespace {

@@ -1,28 +1,7 @@
 find_package(CLI11 REQUIRED CONFIG)
 
-add_executable(gpubin_cli
-  check/check.cpp
-  check/json_report.cpp
-  completion/completion.cpp
-  devices.cpp
-  diff/diff.cpp
-  diff/json_report.cpp
-  exec.cpp
-  extract.cpp
-  list/gpu_list.cpp
-  list/image_report.cpp
-  list/json_writer.cpp
-  list/list.cpp
-  main.cpp
-  output.cpp
-  progress_line.cpp
-  prune.cpp
-  run/results.cpp
-  run/run.cpp
-  size.cpp
-  support_level.cpp)
-target_link_libraries(gpubin_cli PRIVATE
-  gpubin gpubin_report gpubin_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_executable(gpubin_cli completion.cpp main.cpp man_page.cpp parser.cpp)
+target_link_libraries(gpubin_cli PRIVATE gpubin_commands CLI11::CLI11)
 
 file(RELATIVE_PATH library_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 # The run path is the same before and after an install. To be able to change it, CMake would pad it
@@ -38,6 +17,12 @@ set_target_properties(gpubin_cli PROPERTIES
   INSTALL_RPATH "${library_path}")
 add_executable(gpubin::cli ALIAS gpubin_cli)
 install(TARGETS gpubin_cli EXPORT gpubin)
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(OUTPUT gpubin.1 COMMAND gpubin_cli --man-page > gpubin.1 DEPENDS gpubin_cli)
+  add_custom_target(gpubin_man_page ALL DEPENDS gpubin.1)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpubin.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+endif()
 
 install(FILES completion/bash.sh RENAME gpubin
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")

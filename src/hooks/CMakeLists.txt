@@ -40,7 +40,7 @@ install(TARGETS gpubin_hooks EXPORT gpubin INCLUDES DESTINATION "${CMAKE_INSTALL
 add_dependencies(gpubin_cli gpubin_hooks)
 
 gpubin_add_hooks_module(service)
-target_link_libraries(gpubin_hooks_service PRIVATE gpubin_inspect)
+target_link_libraries(gpubin_hooks_service PRIVATE gpubin_parts)
 target_link_options(gpubin_hooks_service PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(gpubin_hooks_service PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON

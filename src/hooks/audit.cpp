@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "support/loaded_list.h"
+#include "base/loaded_list.h"
 
 #pragma GCC visibility push(default)
 

@@ -12,10 +12,10 @@
 #include <mutex>
 #include <vector>
 
+#include "base/wrapper_magics.h"
 #include "hooks/address_list.h"
 #include "hooks/client.h"
 #include "hooks/linker.h"
-#include "support/wrapper_magics.h"
 
 // Compilers call these, and no header of HIP's declares them. A handle is one from the first.
 // NOLINTBEGIN(bugprone-reserved-identifier)

@@ -1,4 +1,4 @@
-// The service: it finds the GPUs, asks src/inspect for a plan, prints the plan's messages, and
+// The service: it finds the GPUs, asks src/parts for a plan, prints the plan's messages, and
 // keeps the code that the runtime is given.
 #include "hooks/service.h"
 
@@ -9,15 +9,15 @@
 #include <mutex>
 #include <set>
 
-#include "inspect/errors.h"
-#include "inspect/machines/present_gpus.h"
-#include "inspect/side_images/image_bundle.h"
-#include "inspect/side_images/plan.h"
+#include "base/errors.h"
+#include "machines/present_gpus.h"
+#include "parts/image_bundle.h"
+#include "parts/plan.h"
 
 namespace gpubin::hooks {
 namespace {
 
-constexpr std::array kBackends = {inspect::kAmdBackend, inspect::kNvidiaBackend};
+constexpr std::array kBackends = {app::kAmdBackend, app::kNvidiaBackend};
 
 void print(std::string_view message) {
   std::fprintf(stderr, "gpubin: %.*s\n", static_cast<int>(message.size()), message.data());
@@ -32,14 +32,14 @@ bool is_offloading_disabled() {
 // has no others.
 std::vector<Device> gpus_for_openmp(const File& library) {
   const auto has_images = [&](std::string_view backend) {
-    return inspect::has_images_for(library, backend);
+    return app::has_images_for(library, backend);
   };
   if (is_offloading_disabled() || std::ranges::none_of(kBackends, has_images)) return {};
   std::vector<Device> gpus;
   for (const bool expected : {true, false}) {
     for (const std::string_view backend : kBackends) {
       if (has_images(backend) == expected)
-        std::ranges::copy(inspect::gpus_of(backend), std::back_inserter(gpus));
+        std::ranges::copy(app::gpus_of(backend), std::back_inserter(gpus));
     }
     if (!gpus.empty()) break;
   }
@@ -68,7 +68,7 @@ Libraries open_libraries(const Request& request) {
 }
 
 std::vector<std::string> folders_of(const Request& request) {
-  const char* path = secure_getenv(inspect::kImagePathVariable);
+  const char* path = secure_getenv(app::kImagePathVariable);
   std::vector<std::string> folders = internal::split(path ? path : "", ":");
   folders.insert(folders.end(), request.folders.begin(), request.folders.end());
   return folders;
@@ -80,13 +80,12 @@ class Service {
   std::span<const Replacement> serve(const Request& request, const Libraries& libraries,
                                      std::span<const Device> gpus) {
     const std::scoped_lock lock(mutex_);
-    const inspect::Plan plan =
-        inspect::make_plan(libraries.files, gpus, folders_of(request), served_);
+    const app::Plan plan = app::make_plan(libraries.files, gpus, folders_of(request), served_);
     served_.insert(served_.end(), plan.served.begin(), plan.served.end());
     tell(plan);
 
     std::vector<Replacement>& replacements = replacements_.emplace_back();
-    for (const inspect::Replacement& planned : plan.replacements)
+    for (const app::Replacement& planned : plan.replacements)
       replacements.push_back(keep(planned, libraries, request.runtime));
     return replacements;
   }
@@ -96,15 +95,14 @@ class Service {
     if (!message.empty() && printed_.insert(message).second) print(message);
   }
 
-  void tell(const inspect::Plan& plan) {
+  void tell(const app::Plan& plan) {
     for (const std::string& message : plan.messages) print_once(message);
     unfit_gpus_.insert(unfit_gpus_.end(), plan.unfit_gpus.begin(), plan.unfit_gpus.end());
     for (const Device gpu : plan.unfit_gpus)
-      print_once(inspect::advice_on_hiding(gpu.info().backend, unfit_gpus_));
+      print_once(app::advice_on_hiding(gpu.info().backend, unfit_gpus_));
   }
 
-  Replacement keep(const inspect::Replacement& planned, const Libraries& libraries,
-                   Runtime runtime) {
+  Replacement keep(const app::Replacement& planned, const Libraries& libraries, Runtime runtime) {
     const File& library = libraries.files[planned.library];
     std::set<std::string>& strings = strings_[{library.info().name, planned.offset}];
     const auto lasting = [&](std::string text) -> const std::string& {
@@ -112,10 +110,10 @@ class Service {
     };
     std::vector<std::string_view>& images = images_.emplace_back();
     if (runtime == Runtime::Hip) {
-      images.emplace_back(lasting(inspect::bundle_of(planned.images)));
+      images.emplace_back(lasting(app::bundle_of(planned.images)));
     } else {
       for (const Image& image : planned.images)
-        images.emplace_back(lasting(std::string(inspect::bytes_of(image))));
+        images.emplace_back(lasting(std::string(app::bytes_of(image))));
     }
     std::vector<Rename>& renames = renames_.emplace_back();
     for (const auto& [from, to] : planned.renames)
@@ -124,7 +122,7 @@ class Service {
   }
 
   std::mutex mutex_;
-  inspect::BundleIdentities served_;
+  app::BundleIdentities served_;
   std::vector<Device> unfit_gpus_;
   std::set<std::string> printed_;
   // A library that is opened again shares its earlier copies. Two bundles never share one, because
@@ -141,7 +139,7 @@ std::span<const Replacement> serve(const Request& request) {
   const Libraries libraries = open_libraries(request);
   if (libraries.files.empty()) return {};
   const std::vector<Device> gpus = request.runtime == Runtime::Hip
-                                       ? inspect::gpus_of(inspect::kAmdBackend)
+                                       ? app::gpus_of(app::kAmdBackend)
                                        : gpus_for_openmp(libraries.files.front());
   // The runtime itself says that there is no GPU.
   if (gpus.empty()) return {};

@@ -1,17 +1,5 @@
 # All that needs no device.
 add_library(gpubin_readers STATIC
-  binary/clang_stamp.cpp
-  binary/compression.cpp
-  binary/elf.cpp
-  binary/elf_dynamic.cpp
-  binary/elf_links.cpp
-  binary/file_location.cpp
-  binary/header_reader.cpp
-  binary/host_pointers.cpp
-  binary/host_sections.cpp
-  binary/mapping.cpp
-  binary/symbol_filter.cpp
-  demangling/demangling.cpp
   file/any_file.cpp
   file/compiler_marks.cpp
   file/cuda_wrappers.cpp
@@ -80,12 +68,10 @@ add_library(gpubin_readers STATIC
   vendors/nvidia/runtime_rules.cpp
   vendors/runtime_versions.cpp
   vendors/table.cpp)
-target_compile_definitions(gpubin_readers PRIVATE ZLIB_CONST)
-target_link_libraries(gpubin_readers PUBLIC gpubin_llvm PRIVATE ZLIB::ZLIB PkgConfig::Zstd PkgConfig::Lz4 PkgConfig::Lzma)
+target_link_libraries(gpubin_readers PUBLIC gpubin_binary)
 
 # What only the tools that write files need. libgpubin does not link it.
 add_library(gpubin_writers STATIC
-  binary/compressor.cpp
   formats/archive_writer.cpp
   formats/bundle_id.cpp
   formats/clang_bundle_writer.cpp
@@ -94,7 +80,7 @@ add_library(gpubin_writers STATIC
   formats/object_bundle_writer.cpp
   formats/offload_binary_writer.cpp
   formats/text_bundle_writer.cpp)
-target_link_libraries(gpubin_writers PUBLIC gpubin_readers PRIVATE LLVMObjCopy PkgConfig::Zstd)
+target_link_libraries(gpubin_writers PUBLIC gpubin_readers PRIVATE LLVMObjCopy)
 
 add_library(gpubin SHARED
   api/boundary.cpp

@@ -1,5 +1,9 @@
 # Each of these is a real shared object with the real one's name, so tests take the real dlopen path.
 
+# They stand for the vendor's code, and go into programs that have no sanitizer.
+add_compile_options(-fno-sanitize=all)
+add_link_options(-fno-sanitize=all)
+
 function(gpubin_add_double target name folder)
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE Threads::Threads)

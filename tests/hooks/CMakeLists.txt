@@ -19,7 +19,7 @@ if(NOT TARGET simulator_tests)
   return()
 endif()
 
-find_library(GPUBIN_HIP_6 libamdhip64.so.6 PATHS "${peers}/hip-6.1/lib" NO_DEFAULT_PATH)
+find_library(GPUBIN_HIP_6 libamdhip64.so.6 PATHS "${GPUBIN_PEERS}/hip-6.1/lib" NO_DEFAULT_PATH)
 gpubin_need(HAVE_HIP_6 "the tests on HIP 6.1" "scripts/test installs it where there is micromamba"
   GPUBIN_HIP_6 NEWER_ROCR_VERSIONS)
 set(hip_libraries "${GPUBIN_HIP}")

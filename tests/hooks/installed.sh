@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The steps of docs/side-files.md, with the examples and an install that was moved.
 # Usage: installed.sh BUILD_DIR HIPCC CLANG_19 OPENMP_19_LIB_DIR
-# shellcheck source=tests/integration/common.sh
-source "$(dirname "$0")/../integration/common.sh"
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "$0")/../packaging/common.sh"
 hipcc=$2 clang=$3 openmp=$4 sources=$examples/side-files
 export HIP_PLATFORM=amd OMP_TARGET_OFFLOAD=MANDATORY LIBRARY_PATH=$openmp
 install_and_move moved

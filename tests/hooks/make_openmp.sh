@@ -29,7 +29,7 @@ build copied/program gfx906 copy/{program.c,area.cpp}
 # Debian has no device runtime for clang 22.
 build_22() { # OUTPUT TARGET SOURCE
   "$clang_22" -O2 -fPIC -shared -fopenmp "--offload-arch=$2" -nogpulib -mcode-object-version=5 "$3" \
-    "$sources/../../integration/openmp_stand_ins.c" "-Wl,-rpath,$("$clang_22" -print-resource-dir)/../.." -o "$1"
+    "$sources/../../packaging/openmp_stand_ins.c" "-Wl,-rpath,$("$clang_22" -print-resource-dir)/../.." -o "$1"
 }
 build_22 llvm-22/liblibrary.so gfx1030 "$sources/library.c"
 build_22 llvm-22/side.so gfx906 copy/library.c

@@ -24,4 +24,4 @@ if(HAVE_CUDA)
 endif()
 
 add_test(NAME Python.FromAWheel COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh" "${PROJECT_BINARY_DIR}")
-set_tests_properties(Python.FromAWheel PROPERTIES COST 1000 TIMEOUT 1200)
+set_tests_properties(Python.FromAWheel PROPERTIES LABELS rebuilds TIMEOUT 1200)

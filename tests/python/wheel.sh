@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # pip builds a wheel from a git repository that mirrors the working tree. It then works in a new
 # environment, from Python and as a command, and needs no library but those of C and C++.
-# shellcheck source=tests/integration/common.sh
-source "$(dirname "$0")/../integration/common.sh"
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "$0")/../packaging/common.sh"
 python=$build/python/python
 solver=$build/tests/data/python/libsolver.so
 

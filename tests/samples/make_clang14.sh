@@ -10,4 +10,4 @@ for name in omp omptarget; do echo '!<arch>' >"lib$name.a"; done
 "$clang" -fPIC -c "$sources/registry.c" -o registry.o
 "$clang" -O1 -fopenmp -nogpulib "-fopenmp-targets=amdgcn-amd-amdhsa,$("$clang" -dumpmachine)" \
   -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx906 -shared -fPIC -L. -Wl,-Bsymbolic,-z,noseparate-code \
-  "$sources/region.c" "$sources/../integration/openmp_stand_ins.c" -Wl,registry.o -o openmp.so
+  "$sources/region.c" "$sources/../packaging/openmp_stand_ins.c" -Wl,registry.o -o openmp.so

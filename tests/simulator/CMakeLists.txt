@@ -14,7 +14,7 @@ gpubin_add_tests(simulator_tests runtimes_test.cpp)
 target_compile_definitions(simulator_tests PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(simulator_tests PRIVATE kfd_double "${GPUBIN_HIP}")
 
-find_library(GPUBIN_HIP_6_3 libamdhip64.so.6 PATHS "${peers}/hip-6.3/lib" NO_DEFAULT_PATH)
+find_library(GPUBIN_HIP_6_3 libamdhip64.so.6 PATHS "${GPUBIN_PEERS}/hip-6.3/lib" NO_DEFAULT_PATH)
 gpubin_need(found "the tests of each simulated GPU under HIP 6.3"
   "scripts/test installs it where there is micromamba" GPUBIN_HIP_6_3 HAVE_AMD_DEVICE_LIBS)
 if(NOT found)
@@ -25,4 +25,4 @@ gpubin_add_tests(generation_tests instructions_test.cpp machine_test.cpp service
 target_compile_definitions(generation_tests PRIVATE __HIP_PLATFORM_AMD__)
 # HIP's folder has its own ROCr and a newer C++ library, which must take the place of the system's.
 target_link_libraries(generation_tests PRIVATE kfd_double
-  "-Wl,${GPUBIN_HIP_6_3},-rpath,${peers}/hip-6.3/lib,--allow-shlib-undefined")
+  "-Wl,${GPUBIN_HIP_6_3},-rpath,${GPUBIN_PEERS}/hip-6.3/lib,--allow-shlib-undefined")

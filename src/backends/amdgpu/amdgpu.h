@@ -8,7 +8,7 @@
 #include "backends/amdgpu/hidden_arguments.h"
 #include "backends/amdgpu/rocr.h"
 #include "backends/common/plugin.h"
-#include "support/amd_generation.h"
+#include "base/amd_generation.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 

@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "support/amd_generation.h"
+#include "base/amd_generation.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstdio>
 
-#include "support/number.h"
-#include "support/text.h"
+#include "base/number.h"
+#include "base/text.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {

@@ -1,6 +1,6 @@
 #include "backends/amdgpu/heap.h"
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "backends/amdgpu/hostcall_buffer.h"
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "backends/amdgpu/kernel_descriptor.h"
-#include "support/amd_generation.h"
+#include "base/amd_generation.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 

@@ -4,7 +4,7 @@
 #include "backends/amdgpu/host_steps.h"
 #include "backends/amdgpu/hostcall.h"
 #include "backends/amdgpu/print_buffer.h"
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
-#include "support/dynamic_library.h"
+#include "base/dynamic_library.h"
 
 #define ROCR_FUNCTIONS(X)                      \
   X(hsa_init)                                  \

@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include "support/dynamic_library.h"
+#include "base/dynamic_library.h"
 
 // Each has had the same symbol since CUDA 11.4, so any later toolkit's header suits any later
 // driver.

@@ -6,7 +6,7 @@
 
 #include "backends/common/plugin.h"
 #include "backends/cuda/driver.h"
-#include "support/text.h"
+#include "base/text.h"
 
 namespace gpubin::internal::plugin::cuda {
 

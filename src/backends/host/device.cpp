@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "backends/host/host.h"
-#include "support/text.h"
+#include "base/text.h"
 
 namespace gpubin::internal::plugin {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "support/text.h"
+#include "base/text.h"
 
 namespace gpubin::internal {
 namespace {

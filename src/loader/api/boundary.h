@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "support/result.h"
+#include "base/result.h"
 
 namespace gpubin::internal {
 

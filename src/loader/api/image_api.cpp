@@ -1,8 +1,8 @@
 // The entry points for images.
 #include <mutex>
 
+#include "binary/demangling/demangling.h"
 #include "loader/api/handles.h"
-#include "loader/demangling/demangling.h"
 #include "loader/file/file.h"
 
 using namespace gpubin::internal;

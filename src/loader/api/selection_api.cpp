@@ -2,6 +2,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/text.h"
 #include "loader/api/handles.h"
 #include "loader/runtime/device_choice.h"
 #include "loader/selection/cause.h"
@@ -9,7 +10,6 @@
 #include "loader/targets/described_device.h"
 #include "loader/targets/products.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 using namespace gpubin::internal;
 

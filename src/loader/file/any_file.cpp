@@ -1,6 +1,6 @@
 #include "loader/file/any_file.h"
 
-#include "loader/binary/elf.h"
+#include "binary/elf.h"
 #include "loader/file/compiler_marks.h"
 #include "loader/file/host_file.h"
 #include "loader/file/undeclared.h"

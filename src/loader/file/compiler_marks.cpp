@@ -1,8 +1,8 @@
 #include "loader/file/compiler_marks.h"
 
-#include "loader/binary/clang_stamp.h"
+#include "base/text.h"
+#include "binary/clang_stamp.h"
 #include "loader/vendors/host/host.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

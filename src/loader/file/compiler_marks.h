@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "loader/binary/elf_dynamic.h"
-#include "loader/binary/host_sections.h"
+#include "binary/elf_dynamic.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "loader/binary/host_pointers.h"
+#include "binary/host_pointers.h"
 
 namespace gpubin::internal {
 

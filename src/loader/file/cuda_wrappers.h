@@ -6,9 +6,9 @@
 #include <bit>
 #include <span>
 
-#include "loader/binary/host_sections.h"
+#include "base/wrapper_magics.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
-#include "support/wrapper_magics.h"
 
 namespace gpubin::internal {
 

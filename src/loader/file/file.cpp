@@ -1,10 +1,10 @@
 #include "loader/file/file.h"
 
-#include "loader/binary/mapping.h"
+#include "base/text.h"
+#include "binary/mapping.h"
 #include "loader/file/any_file.h"
 #include "loader/formats/fatbin.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,7 +1,7 @@
 #include "loader/file/file_index.h"
 
-#include "loader/binary/mapping.h"
-#include "support/text.h"
+#include "base/text.h"
+#include "binary/mapping.h"
 
 namespace gpubin::internal {
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "loader/binary/elf_dynamic.h"
-#include "loader/binary/file_location.h"
-#include "loader/binary/header_reader.h"
+#include "binary/elf_dynamic.h"
+#include "binary/file_location.h"
+#include "binary/header_reader.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -1,10 +1,10 @@
 #include "loader/file/gcc_offload.h"
 
+#include "base/text.h"
 #include "loader/file/undeclared.h"
 #include "loader/vendors/amd/amd.h"
 #include "loader/vendors/nvidia/nvidia.h"
 #include "loader/vendors/nvidia/ptx.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

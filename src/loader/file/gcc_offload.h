@@ -6,7 +6,7 @@
 //            uses. The driver links them when the program starts.
 #pragma once
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -1,7 +1,7 @@
 // Finds the bundles in a host object, program or library.
 #pragma once
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/file/file_index.h"
 
 namespace gpubin::internal {

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <set>
 
-#include "loader/binary/msgpack.h"
+#include "base/text.h"
+#include "binary/msgpack.h"
 #include "loader/formats/kpack.h"
 #include "loader/vendors/amd/amd.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

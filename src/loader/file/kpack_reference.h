@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/file/file_index.h"
 
 namespace gpubin::internal {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal {
 

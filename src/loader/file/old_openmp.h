@@ -2,7 +2,7 @@
 // target's image is a bare ELF file in ordinary data.
 #pragma once
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

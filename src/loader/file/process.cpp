@@ -1,11 +1,11 @@
 #include "loader/file/process.h"
 
-#include "loader/binary/mapping.h"
+#include "base/text.h"
+#include "binary/mapping.h"
 #include "loader/file/compiler_marks.h"
 #include "loader/file/host_file.h"
 #include "loader/file/registration.h"
 #include "loader/vendors/host/host.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

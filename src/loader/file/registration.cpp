@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "base/text.h"
+#include "base/wrapper_magics.h"
 #include "loader/file/cuda_wrappers.h"
 #include "loader/formats/containers.h"
 #include "loader/targets/image.h"
-#include "support/text.h"
-#include "support/wrapper_magics.h"
 
 namespace gpubin::internal {
 namespace {

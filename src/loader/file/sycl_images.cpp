@@ -1,11 +1,11 @@
 #include "loader/file/sycl_images.h"
 
-#include "loader/binary/host_pointers.h"
+#include "base/text.h"
+#include "binary/host_pointers.h"
 #include "loader/formats/clang_bundle.h"
 #include "loader/formats/containers.h"
 #include "loader/formats/payload.h"
 #include "loader/targets/image.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

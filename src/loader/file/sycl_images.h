@@ -2,7 +2,7 @@
 // stops. The section .tgtimg has each one's address and size.
 #pragma once
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "base/text.h"
 #include "loader/file/compiler_marks.h"
 #include "loader/formats/scan.h"
 #include "loader/targets/image.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

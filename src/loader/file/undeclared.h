@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -2,7 +2,7 @@
 
 #include <llvm/Object/Archive.h>
 
-#include "loader/binary/llvm_error.h"
+#include "binary/llvm_error.h"
 #include "loader/formats/limits.h"
 
 namespace gpubin::internal {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal {
 

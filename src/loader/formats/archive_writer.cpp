@@ -7,12 +7,12 @@
 
 #include <mutex>
 
-#include "loader/binary/elf.h"
-#include "loader/binary/llvm_error.h"
-#include "loader/binary/mapping.h"
+#include "base/text.h"
+#include "binary/elf.h"
+#include "binary/llvm_error.h"
+#include "binary/mapping.h"
 #include "loader/formats/archive.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

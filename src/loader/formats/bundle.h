@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "loader/binary/compression.h"
+#include "base/bytes.h"
+#include "binary/compression.h"
 #include "loader/formats/limits.h"
 #include "loader/targets/identity.h"
 #include "loader/targets/origin.h"
-#include "support/bytes.h"
 
 namespace gpubin::internal {
 

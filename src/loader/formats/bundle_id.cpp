@@ -7,10 +7,10 @@
 #include <optional>
 #include <tuple>
 
+#include "base/text.h"
 #include "loader/formats/clang_bundle.h"
 #include "loader/vendors/amd/amd.h"
 #include "loader/vendors/nvidia/nvidia.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,6 +1,6 @@
 #include "loader/formats/clang_bundle.h"
 
-#include "loader/binary/sharing_budget.h"
+#include "binary/sharing_budget.h"
 #include "loader/formats/payload.h"
 
 namespace gpubin::internal {

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "loader/binary/header_reader.h"
+#include "binary/header_reader.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

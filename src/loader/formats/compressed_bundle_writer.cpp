@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "loader/binary/compressor.h"
+#include "binary/compressor.h"
 #include "loader/formats/compressed_bundle.h"
 #include "loader/formats/writers.h"
 

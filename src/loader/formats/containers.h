@@ -1,7 +1,7 @@
 // The containers that follow one another, in a section or in a file of their own.
 #pragma once
 
-#include "loader/binary/header_reader.h"
+#include "binary/header_reader.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -2,7 +2,7 @@
 // no count or index. NVIDIA does not document the entry header; the names here are ours.
 #pragma once
 
-#include "loader/binary/header_reader.h"
+#include "binary/header_reader.h"
 #include "loader/formats/bundle.h"
 
 namespace gpubin::internal {

@@ -1,4 +1,4 @@
-#include "loader/binary/compressor.h"
+#include "binary/compressor.h"
 #include "loader/formats/fatbin_layout.h"
 #include "loader/formats/writers.h"
 

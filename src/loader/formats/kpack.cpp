@@ -1,6 +1,6 @@
 #include "loader/formats/kpack.h"
 
-#include "loader/binary/msgpack.h"
+#include "binary/msgpack.h"
 
 namespace gpubin::internal {
 namespace {

@@ -2,7 +2,7 @@
 // libraries, whose images reach 134 MB and whose bundles number 24,000.
 #pragma once
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal {
 

@@ -1,7 +1,7 @@
 #include "loader/formats/object_bundle.h"
 
-#include "loader/binary/elf.h"
-#include "support/text.h"
+#include "base/text.h"
+#include "binary/elf.h"
 
 namespace gpubin::internal {
 

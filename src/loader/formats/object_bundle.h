@@ -2,7 +2,7 @@
 // magic of a binary bundle followed by the entry's ID.
 #pragma once
 
-#include "loader/binary/host_sections.h"
+#include "binary/host_sections.h"
 #include "loader/formats/clang_bundle.h"
 
 namespace gpubin::internal {

@@ -9,8 +9,8 @@
 
 #include <deque>
 
-#include "loader/binary/elf.h"
-#include "loader/binary/llvm_error.h"
+#include "binary/elf.h"
+#include "binary/llvm_error.h"
 #include "loader/formats/object_bundle.h"
 #include "loader/formats/writers.h"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "loader/binary/sharing_budget.h"
+#include "binary/sharing_budget.h"
 #include "loader/formats/payload.h"
 
 namespace gpubin::internal {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "support/text.h"
+#include "base/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,5 +1,6 @@
 #include "loader/formats/scan.h"
 
+#include "base/text.h"
 #include "loader/formats/clang_bundle.h"
 #include "loader/formats/compressed_bundle.h"
 #include "loader/formats/containers.h"
@@ -8,7 +9,6 @@
 #include "loader/targets/vendor.h"
 #include "loader/vendors/nvidia/ptx.h"
 #include "loader/vendors/nvidia/ptx_in_data.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal {
 

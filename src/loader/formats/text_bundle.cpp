@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "base/text.h"
 #include "loader/formats/raw_strings.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -2,7 +2,7 @@
 // "no GPU code here" would be a wrong answer.
 #pragma once
 
-#include "support/bytes.h"
+#include "base/bytes.h"
 
 namespace gpubin::internal {
 

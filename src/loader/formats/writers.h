@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.h"
 #include "loader/formats/bundle.h"
 #include "loader/formats/bundle_id.h"
-#include "support/bytes.h"
 
 namespace gpubin::internal {
 

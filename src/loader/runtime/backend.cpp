@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/text.h"
 #include "loader/runtime/device.h"
 #include "loader/runtime/fork.h"
 #include "loader/runtime/plugin_search.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,9 +1,9 @@
 #include "loader/runtime/device.h"
 
+#include "base/text.h"
 #include "loader/runtime/kernel_output.h"
 #include "loader/runtime/queue_set.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/number.h"
+#include "base/text.h"
 #include "loader/selection/explanation.h"
 #include "loader/targets/described_device.h"
-#include "support/number.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

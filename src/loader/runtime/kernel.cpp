@@ -1,7 +1,7 @@
 #include "loader/runtime/kernel.h"
 
+#include "base/text.h"
 #include "loader/runtime/module.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

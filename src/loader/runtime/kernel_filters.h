@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "loader/binary/symbol_filter.h"
+#include "binary/symbol_filter.h"
 #include "loader/file/file.h"
 #include "loader/targets/verdict.h"
 

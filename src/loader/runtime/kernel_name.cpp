@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "loader/demangling/demangling.h"
-#include "support/text.h"
+#include "base/text.h"
+#include "binary/demangling/demangling.h"
 
 namespace gpubin::internal {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <chrono>
 
+#include "base/text.h"
 #include "loader/runtime/kernel_name.h"
 #include "loader/runtime/log.h"
 #include "loader/runtime/module_startup.h"
 #include "loader/runtime/openmp.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <map>
 
+#include "base/text.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

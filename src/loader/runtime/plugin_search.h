@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/result.h"
+#include "base/result.h"
 
 namespace gpubin::internal {
 

@@ -1,8 +1,8 @@
 #include "loader/runtime/program.h"
 
+#include "base/text.h"
 #include "loader/runtime/kernel_name.h"
 #include "loader/selection/explanation.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,9 +1,9 @@
 #include "loader/runtime/queue.h"
 
+#include "base/text.h"
 #include "loader/runtime/module.h"
 #include "loader/runtime/openmp.h"
 #include "loader/runtime/queue_set.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
+#include "base/visible_gpus.h"
 #include "loader/runtime/device_choice.h"
 #include "loader/selection/explanation.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
-#include "support/visible_gpus.h"
 
 namespace gpubin::internal {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "loader/file/kpack_reference.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

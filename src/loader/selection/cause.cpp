@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

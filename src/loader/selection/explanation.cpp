@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "support/text.h"
+#include "base/text.h"
 
 namespace gpubin::internal {
 namespace {

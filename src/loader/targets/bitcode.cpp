@@ -3,9 +3,9 @@
 #include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/Bitstream/BitstreamReader.h>
 
-#include "loader/binary/llvm_error.h"
+#include "base/text.h"
+#include "binary/llvm_error.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

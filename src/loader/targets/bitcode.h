@@ -1,8 +1,8 @@
 // LLVM bitcode. We read the few records that name its target, and build no module.
 #pragma once
 
+#include "base/bytes.h"
 #include "loader/targets/identity.h"
-#include "support/bytes.h"
 
 namespace gpubin::internal {
 

@@ -1,8 +1,8 @@
 #include "loader/targets/described_device.h"
 
+#include "base/text.h"
 #include "loader/targets/products.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

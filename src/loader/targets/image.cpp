@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "loader/binary/elf.h"
+#include "binary/elf.h"
 #include "loader/targets/bitcode.h"
 #include "loader/targets/llvm_text.h"
 #include "loader/targets/vendor.h"

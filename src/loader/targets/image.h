@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.h"
 #include "loader/targets/identity.h"
-#include "support/bytes.h"
 
 namespace gpubin::internal {
 

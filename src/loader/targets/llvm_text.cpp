@@ -1,7 +1,7 @@
 #include "loader/targets/llvm_text.h"
 
+#include "base/text.h"
 #include "loader/targets/bitcode.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

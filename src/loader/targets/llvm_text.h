@@ -1,8 +1,8 @@
 // LLVM IR as text, such as Triton keeps beside each kernel that it compiles.
 #pragma once
 
+#include "base/bytes.h"
 #include "loader/targets/identity.h"
-#include "support/bytes.h"
 
 namespace gpubin::internal {
 

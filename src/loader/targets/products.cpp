@@ -11,8 +11,8 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -2,7 +2,7 @@
 // this is the only part of the loader that names them.
 #pragma once
 
-#include "support/result.h"
+#include "base/result.h"
 
 namespace gpubin::internal {
 

@@ -1,7 +1,7 @@
 #include "loader/targets/target.h"
 
+#include "base/text.h"
 #include "loader/targets/vendor.h"
-#include "support/text.h"
 
 namespace gpubin::internal {
 namespace {

@@ -1,7 +1,7 @@
 #include "loader/targets/vendor.h"
 
-#include "support/number.h"
-#include "support/text.h"
+#include "base/number.h"
+#include "base/text.h"
 
 namespace gpubin::internal {
 

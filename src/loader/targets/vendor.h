@@ -9,7 +9,7 @@
 #include <optional>
 #include <span>
 
-#include "loader/binary/elf.h"
+#include "binary/elf.h"
 #include "loader/targets/image.h"
 #include "loader/targets/products.h"
 #include "loader/targets/verdict.h"

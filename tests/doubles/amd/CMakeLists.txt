@@ -1,6 +1,10 @@
 # Simulated AMD GPUs, under the real ROCr. This folder needs nothing else of the tests, so that
 # scripts/demo can build it alone.
 
+# They stand for the vendor's code, and go into programs that have no sanitizer.
+add_compile_options(-fno-sanitize=all)
+add_link_options(-fno-sanitize=all)
+
 pkg_check_modules(Drm QUIET libdrm_amdgpu)
 find_library(GPUBIN_ROCR hsa-runtime64 HINTS "${GPUBIN_HSA_INCLUDE_DIR}/../lib")
 if(NOT (GPUBIN_HSA_INCLUDE_DIR AND GPUBIN_ROCR AND Drm_FOUND AND TARGET LLVMAMDGPUDisassembler))

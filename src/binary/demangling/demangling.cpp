@@ -1,0 +1,150 @@
+// LLVM's demangler has no limits of its own. So its parser is given a count of its depth, and an
+// allocator that bounds the text of each node as it is made.
+#include "binary/demangling/demangling.h"
+
+#include <llvm/Demangle/ItaniumDemangle.h>
+#include <llvm/Support/Allocator.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+namespace gpubin::internal {
+namespace {
+
+namespace itanium = llvm::itanium_demangle;
+using itanium::Node;
+
+constexpr uint64_t kMaxDepth = 256;
+constexpr uint64_t kMaxText = 1 << 20;
+
+// Bounds on what a node prints. They lie in memory just before the node.
+struct alignas(std::max_align_t) Measure {
+  uint64_t text = 8;  // A node's own punctuation or keyword is about this long.
+  uint64_t depth = 1;
+
+  template <class Part>
+  void add(const Part& part) {
+    if constexpr (std::is_convertible_v<Part, const Node*>) {
+      const Node* node = part;
+      if (!node) return;
+      const Measure& child = reinterpret_cast<const Measure*>(node)[-1];
+      text += child.text;
+      depth = std::max(depth, child.depth + 1);
+    } else if constexpr (std::is_same_v<Part, itanium::NodeArray>) {
+      for (const Node* node : part) add(node);
+    } else if constexpr (std::is_convertible_v<Part, std::string_view>) {
+      text += std::string_view(part).size();
+    }
+  }
+};
+
+class MeasuringAllocator {
+ public:
+  bool is_over_limit() const { return is_over_limit_; }
+
+  // The parser calls these three by name.
+  // NOLINTBEGIN(readability-identifier-naming)
+  void reset() { memory_.Reset(); }
+  void* allocateNodeArray(size_t count) {
+    return static_cast<void*>(memory_.Allocate<Node*>(count));
+  }
+
+  template <class T, class... Args>
+  Node* makeNode(Args&&... args) {
+    auto* measure = new (memory_.Allocate(sizeof(Measure) + sizeof(T), alignof(Measure))) Measure;
+    (measure->add(args), ...);
+    if constexpr (std::is_same_v<T, itanium::ParameterPack>)
+      longest_pack_ = std::max<uint64_t>({longest_pack_, args.size()...});
+    if constexpr (std::is_same_v<T, itanium::ParameterPackExpansion> ||
+                  std::is_same_v<T, itanium::FoldExpr> ||
+                  std::is_same_v<T, itanium::SizeofParamPackExpr>)
+      measure->text *= longest_pack_;
+    // A forward reference is given its target later, so it cannot be measured.
+    is_over_limit_ |= measure->text > kMaxText || measure->depth > kMaxDepth ||
+                      std::is_same_v<T, itanium::ForwardTemplateReference>;
+    return new (measure + 1) T(std::forward<Args>(args)...);
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  llvm::BumpPtrAllocator memory_;
+  uint64_t longest_pack_ = 1;
+  bool is_over_limit_ = false;
+};
+
+// Every cycle in the grammar passes through one of the functions that this class replaces.
+class BoundedParser : public itanium::AbstractManglingParser<BoundedParser, MeasuringAllocator> {
+  using Base = AbstractManglingParser;
+
+  template <class Parse>
+  Node* deeper(Parse parse) {
+    if (depth_ == kMaxDepth || ASTAllocator.is_over_limit()) return nullptr;
+    ++depth_;
+    Node* node = parse();
+    --depth_;
+    return node;
+  }
+
+  uint64_t depth_ = 0;
+
+ public:
+  explicit BoundedParser(std::string_view name) : Base(name.data(), name.data() + name.size()) {}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a function
+#define BOUND(function)                                     \
+  template <class... Args>                                  \
+  Node* function(Args... args) {                            \
+    return deeper([&] { return Base::function(args...); }); \
+  }
+  // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
+  BOUND(parseBracedExpr)
+  BOUND(parseEncoding)
+  BOUND(parseExpr)
+  BOUND(parseName)
+  BOUND(parseQualifiedType)
+  BOUND(parseTemplateArg)
+  BOUND(parseTemplateParamDecl)
+  BOUND(parseType)
+  // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
+#undef BOUND
+  // NOLINTEND(bugprone-macro-parentheses)
+};
+
+std::string text_of(const Node& node) {
+  itanium::OutputBuffer text;
+  node.print(text);
+  const std::unique_ptr<char, void (*)(void*)> owned(text.getBuffer(), std::free);
+  return std::string(std::string_view(text));
+}
+
+// Null if the name is to stay as it is.
+const Node* tree_of(std::string_view name, BoundedParser& parser) {
+  const Node* root = name.starts_with("_Z") ? parser.parse() : nullptr;
+  return parser.ASTAllocator.is_over_limit() ? nullptr : root;
+}
+
+}  // namespace
+
+std::string demangle_whole(std::string_view name) {
+  BoundedParser parser(name);
+  const Node* root = tree_of(name, parser);
+  return root ? text_of(*root) : std::string(name);
+}
+
+Demangled demangle(std::string_view name) {
+  BoundedParser parser(name);
+  const Node* root = tree_of(name, parser);
+  if (!root) return {std::string(name), std::string(name)};
+  // A suffix such as ".intern.1a2b" marks a clone of the function.
+  const Node* function = root;
+  if (root->getKind() == Node::KDotSuffix) {
+    static_cast<const itanium::DotSuffix*>(root)->match(
+        [&](const Node* prefix, std::string_view /*suffix*/) { function = prefix; });
+  }
+  if (function->getKind() == Node::KFunctionEncoding)
+    function = static_cast<const itanium::FunctionEncoding*>(function)->getName();
+  return {text_of(*root), text_of(*function)};
+}
+
+}  // namespace gpubin::internal

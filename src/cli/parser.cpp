@@ -1,0 +1,120 @@
+#include "cli/parser.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/errors.h"
+#include "base/number.h"
+
+namespace gpubin::app {
+namespace {
+
+CLI::Option* add_option(CLI::App& parser, const Flag& flag, bool* is_on) {
+  return parser.add_flag(flag.names, *is_on, flag.help);
+}
+
+template <class T>
+CLI::Option* add_option(CLI::App& parser, const Flag& flag, T* value) {
+  return parser.add_option(flag.names, *value, flag.help);
+}
+
+CLI::Option* add_option(CLI::App& parser, const Flag& flag, Flag::Bytes bytes) {
+  // It is made only for a flag that is given, since that takes longer than defining all the flags.
+  const CLI::Validator with_unit(
+      [](std::string& text) { return CLI::AsSizeValue(/*kb_is_1000=*/true)(text); }, "");
+  return add_option(parser, flag, bytes.count)->transform(with_unit);
+}
+
+CLI::Option* add_option(CLI::App& parser, const Flag& flag, Flag::Processes processes) {
+  const auto add = [&flag, processes](const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      const int pid = internal::parse_number<int>(internal::trimmed(word)).value_or(0);
+      if (pid <= 0)
+        throw CLI::ValidationError(flag.names, fmt::format("\"{}\" is not a process ID", word));
+      processes.ids->push_back(pid);
+    }
+  };
+  return parser.add_option_function<std::vector<std::string>>(flag.names, add, flag.help);
+}
+
+void define(CLI::App& parser, const Flag& flag) {
+  CLI::Option* option =
+      std::visit([&](auto to) { return add_option(parser, flag, to); }, flag.destination);
+  // A flag that may be repeated takes one value each time.
+  if (!flag.value_name.empty()) option->type_name(flag.value_name)->allow_extra_args(false);
+  option->required(flag.is_required);
+  if (!flag.needs.empty()) option->needs(flag.needs);
+  if (!flag.excludes.empty()) option->excludes(flag.excludes);
+  if (!flag.group.empty()) option->group(flag.group);
+  if (flag.least) {
+    option->check([least = *flag.least](const std::string& text) {
+      constexpr double kMost = 1e9;
+      const double number = internal::parse_number<double>(text).value_or(-1);
+      return number >= least && number <= kMost
+                 ? ""
+                 : fmt::format("{:?} is not a number from {} to {}", text, least, kMost);
+    });
+  }
+  if (flag.required_unless.empty()) return;
+  parser.final_callback([&parser, &flag] {
+    if (parser.count(flag.names) + parser.count(flag.required_unless) == 0)
+      throw CLI::RequiredError(flag.names + " or " + flag.required_unless);
+  });
+}
+
+// They end with the first positional argument.
+template <class Iterator>
+Iterator end_of_own_words(const Flags& flags, Iterator word, Iterator end) {
+  while (word != end && word->starts_with('-') && *word != "--") {
+    const auto flag = std::ranges::find(flags.list, *word, &Flag::names);
+    std::ranges::advance(word, flag != flags.list.end() && !flag->value_name.empty() ? 2 : 1, end);
+  }
+  return std::ranges::next(word, word != end && *word == "--" ? 2 : 1, end);
+}
+
+}  // namespace
+
+std::unique_ptr<Command> parse_command_line(std::span<const CommandEntry> commands,
+                                            std::vector<std::string> words) {
+  CLI::App app("Lists, checks and runs the GPU code in HIP, OpenMP and CUDA binaries.", "gpubin");
+  app.set_version_flag("--version", std::string("gpubin ") + gpubin_version());
+  app.require_subcommand(0, 1);
+  app.footer(R"(Examples:
+  gpubin list libsolver.so
+  gpubin check libsolver.so --target gfx90a
+  gpubin run --help)");
+
+  // Only the chosen command is defined. To define them all would take as long as listing a file.
+  const auto first =
+      std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+  const std::string name = first == words.end() ? "" : *first;
+  std::unique_ptr<Command> command;
+  Flags flags;
+  for (const CommandEntry& entry : commands) {
+    CLI::App* parser = app.add_subcommand(entry.name, entry.summary);
+    if (entry.name != name) continue;
+    command = entry.make();
+    command->define(flags);
+    for (const Flag& flag : flags.list) define(*parser, flag);
+    parser->footer(flags.notes);
+  }
+  if (flags.rest) {
+    const auto end = end_of_own_words(flags, first + 1, words.end());
+    flags.rest->assign(end, words.end());
+    words.erase(end, words.end());
+  }
+
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw invalid_argument("{}\nSee gpubin {}--help.", printable_lines(error.what()),
+                           command ? name + " " : "");
+  }
+  if (!command) throw invalid_argument("a command is needed\n{}", internal::trimmed(app.help()));
+  return command;
+}
+
+}  // namespace gpubin::app

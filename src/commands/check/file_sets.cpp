@@ -1,0 +1,202 @@
+#include "commands/check/file_sets.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "base/errors.h"
+#include "contents/processor_names.h"
+
+namespace gpubin::app {
+namespace {
+
+// ---- Which files belong together
+
+struct Member {
+  size_t file;
+  std::optional<ProcessorName> name;  // The first in its path.
+  // Its path, with * for whatever differs between files that do the same job.
+  std::string job;
+
+  std::string processor() const { return name ? name->processor : ""; }
+};
+
+// The libraries of Tensile have different kernels, and so different names, for each GPU.
+bool is_tensile_file(std::string_view name) {
+  return name.starts_with("TensileLibrary") || name.starts_with("Kernels.so-000-") ||
+         name.starts_with("extop_");
+}
+
+// Returns where the part of the path that the user did not give begins. Nothing is returned for a
+// file that was named, or that a program is known to load.
+std::optional<size_t> start_of_found_part(const Origin& origin) {
+  const size_t start = std::min(origin.folder_end, origin.member_start);
+  if (origin.named || start == 0 || start == SIZE_MAX) return std::nullopt;
+  return start;
+}
+
+std::string job_of(std::string path, size_t from) {
+  while (const std::optional<ProcessorName> name = find_processor_name(path, from)) {
+    path.replace(name->start, name->size, "*");
+    from = name->start + 1;
+  }
+  // Triton and nvcc --keep leave a cubin beside the PTX that it was made from.
+  if (path.ends_with(".cubin") || path.ends_with(".ptx"))
+    path.replace(path.rfind('.'), std::string::npos, ".*");
+  return path;
+}
+
+// The glob for the set that a file may be in.
+std::string pattern_of(const Member& member) {
+  const std::string& job = member.job;
+  if (!member.name) return job;
+  const size_t name_start = job.rfind('/') + 1;
+  if (member.name->start < name_start)
+    return job.substr(0, job.find('/', member.name->start)) + "/";
+  return is_tensile_file(job.substr(name_start)) ? job.substr(0, name_start) + "*" : job;
+}
+
+// One folder that is named for a GPU offers no choice, and nor does one file.
+bool offers_a_choice(const std::string& pattern, std::span<const Member> members) {
+  if (!pattern.ends_with('/')) return members.size() > 1;
+  return std::ranges::any_of(members, [&](const Member& member) {
+    return member.processor() != members.front().processor();
+  });
+}
+
+std::map<std::string, std::vector<Member>> find_sets(const std::vector<FileResult>& files) {
+  std::map<std::string, std::vector<Member>> sets;
+  const auto add = [&](size_t index, size_t from) {
+    const std::string& path = files[index].path;
+    Member member{index, find_processor_name(path, from), job_of(path, from)};
+    sets[pattern_of(member)].push_back(std::move(member));
+  };
+  for (size_t index = 0; index < files.size(); ++index) {
+    const std::optional<size_t> start = start_of_found_part(files[index].origin);
+    if (start && files[index].is_judged()) add(index, *start);
+  }
+  // A set may lie below a lone folder that is named for a GPU, so the search goes on from there.
+  const auto is_lone = [](const auto& set) { return !offers_a_choice(set.first, set.second); };
+  while (std::ranges::any_of(sets, is_lone)) {
+    std::vector<std::pair<size_t, size_t>> again;
+    for (const auto& set : sets) {
+      if (!is_lone(set) || !set.first.ends_with('/')) continue;
+      for (const Member& member : set.second) {
+        if (member.name)
+          again.emplace_back(member.file, files[member.file].path.find('/', member.name->start));
+      }
+    }
+    std::erase_if(sets, is_lone);
+    for (const auto& [index, from] : again) add(index, from);
+  }
+  return sets;
+}
+
+// ---- How a set runs on one GPU
+
+// The lower, the better the file runs. Of failures, one that the machine can cure comes first.
+auto rank_of(const GpuResult& result) {
+  return std::tuple(!result.passed, result.level.coverage != GPUBIN_COVERAGE_FULL,
+                    !result.advice.changes_machine(), result.level.uncertain, result.level.fit);
+}
+
+class SetJudge {
+ public:
+  SetJudge(const CheckReport& report, std::span<const Member> members, size_t gpu)
+      : report_(report), gpu_(gpu) {
+    for (const Member& member : members) {
+      const Member*& best = variants_[member.processor()][member.job];
+      if (!best || rank(&member) < rank(best)) best = &member;
+    }
+  }
+
+  // The software takes the files that are named for the GPU. If there are none, it is trusted to
+  // take the best of the others.
+  GpuResult judge(const std::string& pattern) const {
+    const GpuResult& any = result(variants_.begin()->second.begin()->second);
+    const std::string processor = processor_of(any.target);
+    if (const auto own = variants_.find(processor); own != variants_.end())
+      return result_from(deciding(own->second));
+
+    const Member* best = deciding(variants_.begin()->second);
+    for (const auto& [name, jobs] : variants_) {
+      const Member* member = deciding(jobs);
+      if (rank(member) < rank(best)) best = member;
+    }
+    const GpuResult& nearest = result(best);
+    const bool is_for_gpu = nearest.level.coverage != GPUBIN_COVERAGE_NONE ||
+                            nearest.advice.changes_machine() || nearest.has_error();
+    if (is_for_gpu || !best->name) return result_from(best);
+    return nothing_for(pattern, processor, nearest);
+  }
+
+ private:
+  using Jobs = std::map<std::string, const Member*>;  // The best file for each job.
+
+  const GpuResult& result(const Member* member) const {
+    return report_.files[member->file].gpus[gpu_];
+  }
+  decltype(rank_of({})) rank(const Member* member) const { return rank_of(result(member)); }
+
+  // Every job must run. Under a wildcard, each file may be for a different one of its GPUs.
+  const Member* deciding(const Jobs& jobs) const {
+    const auto by_rank = [&](const auto& job) { return rank(job.second); };
+    const std::optional<ProcessorName>& name = jobs.begin()->second->name;
+    return (name && name->has_wildcard() ? std::ranges::min_element(jobs, {}, by_rank)
+                                         : std::ranges::max_element(jobs, {}, by_rank))
+        ->second;
+  }
+
+  GpuResult result_from(const Member* member) const {
+    GpuResult copy = result(member);
+    copy.bundles.clear();
+    copy.decided_by = report_.files[member->file].path;
+    return copy;
+  }
+
+  GpuResult nothing_for(const std::string& pattern, const std::string& processor,
+                        const GpuResult& nearest) const {
+    std::vector<std::string> processors;
+    processors.reserve(variants_.size());
+    for (const auto& [name, jobs] : variants_) processors.push_back(name);
+    std::ranges::stable_sort(processors, {}, &std::string::size);
+    const std::string& gpu = report_.gpus[gpu_].name;
+
+    GpuResult none;
+    none.target = nearest.target;
+    none.cause = fmt::format("It has files for {}, but none for {}.",
+                             internal::in_words(processors), processor);
+    none.advice.fixes = {{"install_build",
+                          fmt::format("install a build that has files for {}", processor),
+                          {{"target", processor}}}};
+    none.explanation = fmt::format("{} will not run on {}\n{}\nTo fix it, {}.", printable(pattern),
+                                   gpu, none.cause, none.advice.text());
+    return none;
+  }
+
+  const CheckReport& report_;
+  size_t gpu_;
+  std::map<std::string, Jobs> variants_;  // By the processor that their paths name.
+};
+
+}  // namespace
+
+void judge_file_sets(CheckReport& report) {
+  for (const auto& [pattern, members] : find_sets(report.files)) {
+    FileSet set;
+    set.path = pattern;
+    for (size_t gpu = 0; gpu < report.gpus.size(); ++gpu)
+      set.gpus.push_back(SetJudge(report, members, gpu).judge(pattern));
+    for (const Member& member : members) {
+      set.members.push_back(member.file);
+      FileResult& file = report.files[member.file];
+      file.set = report.sets.size();
+      for (size_t gpu = 0; gpu < set.gpus.size(); ++gpu)
+        file.gpus[gpu].passed = set.gpus[gpu].passed;
+    }
+    std::ranges::sort(set.members);
+    report.sets.push_back(std::move(set));
+  }
+}
+
+}  // namespace gpubin::app

@@ -1,0 +1,23 @@
+// Sets of the GPUs that gpubin knows, in which each setting of a GPU's features counts separately.
+#pragma once
+
+#include <llvm/ADT/BitVector.h>
+
+#include <string>
+#include <vector>
+
+#include "commands/diff/diff.h"
+
+namespace gpubin::app {
+
+// Every known GPU with every setting of its features, as in "gfx90a:sramecc+:xnack-".
+const std::vector<std::string>& gpu_variants();
+
+// It has a bit for each of gpu_variants().
+using GpuSet = llvm::BitVector;
+GpuSet no_gpus();
+
+// A name states a feature only if the set does not have the GPU with both of its settings.
+std::vector<GpuName> names_of(const GpuSet& gpus);
+
+}  // namespace gpubin::app

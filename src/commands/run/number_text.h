@@ -1,0 +1,17 @@
+// Reads numbers as people, NumPy and spreadsheets write them. No error quotes the whole text.
+#pragma once
+
+#include "commands/run/element_type.h"
+
+namespace gpubin::app {
+
+// Whether a file is text, perhaps with a flaw, rather than raw numbers.
+bool is_number_text(std::string_view contents);
+
+ByteVector read_one_number(const ElementType& type, std::string_view text);
+// Reads a list such as "1,2,3".
+ByteVector read_number_list(const ElementType& type, std::string_view text);
+// Reads a file's lines. An error names its line.
+ByteVector read_number_lines(const ElementType& type, std::string_view text);
+
+}  // namespace gpubin::app

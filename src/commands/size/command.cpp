@@ -1,0 +1,44 @@
+#include <nlohmann/json.hpp>
+
+#include "commands/common/command.h"
+#include "commands/common/console.h"
+#include "commands/common/progress_line.h"
+#include "commands/size/report.h"
+
+namespace gpubin::app {
+namespace {
+
+class SizeCommand final : public Command {
+  void define(Flags& flags) override {
+    flags.add_inputs(request_.inputs);
+    flags.add_fleet(request_.machines, request_.with_fallback);
+    flags.add("--kernels", &request_.with_kernels, "Show the largest templates and kernels too");
+    flags.add("--top N", &top_, "Show this many files and kernels, or all with 0; by default 10")
+        .least = 0;
+    add_report_flags(flags);
+    flags.add_reading(request_.inputs.reading);
+    flags.notes = R"(Examples:
+  gpubin size libsolver.so
+  gpubin size torch.whl --target A100,H100
+  gpubin size libsolver.so --target MI300X --kernels)";
+  }
+
+  Outcome run() override {
+    const SizeReport report = with_progress(measure_sizes, request_);
+    fmt::print("{}", json ? json_text(to_json(request_, report)) + '\n'
+                          : text_of(request_, report, top_, screen()));
+    print_remarks(remarks_on(report));
+    return report.outcome;
+  }
+
+  SizeRequest request_;
+  uint64_t top_ = kDefaultTop;
+};
+
+}  // namespace
+
+CommandEntry size_command() {
+  return entry_for<SizeCommand>("size", "Show how many bytes each target and kernel takes");
+}
+
+}  // namespace gpubin::app

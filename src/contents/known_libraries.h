@@ -1,0 +1,42 @@
+// The libraries that people install ready-built, and so would not think of rebuilding.
+#pragma once
+
+#include <cstdint>
+#include <gpubin/gpubin.hpp>
+#include <string_view>
+
+namespace gpubin::app {
+
+struct KnownLibrary {
+  enum Trait : uint8_t {
+    // It holds kernels that are only for some GPUs, and calls them only on those.
+    ChoosesKernels = 1 << 0,
+    OpenSource = 1 << 1,
+    // No section declares its kernels, so only a scan finds them.
+    KeepsCodeInData = 1 << 2,
+  };
+
+  std::string_view name;   // As its vendor writes it.
+  std::string_view stems;  // The names of its files, without "lib" or a suffix. See fnmatch().
+  uint8_t traits;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+// Goes by the soname, so a library is known under any file name, and a file is not taken for one by
+// its name alone. Static and Windows libraries have no soname, so their file names decide.
+// Returns null for any other file.
+const KnownLibrary* find_known_library(const File& file);
+
+// Whether the file is a known library whose kernels only a scan finds.
+bool needs_scanning(const File& file);
+
+// Whether the library chooses its kernels by GPU, and was built for the selection's GPU, as opposed
+// to having a few bundles that happen to suit it. A library's general kernels are built for all of
+// its GPUs, so the GPU must run a bundle that is for over half as many processors as the widest.
+bool runs_by_design(const KnownLibrary* library, const File& file, const Selection& selection);
+
+// The last release that supports a processor, such as "sm_70". It is empty if that is not known.
+std::string_view last_release_for(const KnownLibrary& library, std::string_view processor);
+
+}  // namespace gpubin::app

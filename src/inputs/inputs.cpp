@@ -1,0 +1,219 @@
+#include "inputs/inputs.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include <deque>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "base/errors.h"
+#include "inputs/dependencies.h"
+#include "inputs/oci/layout.h"
+#include "inputs/process_maps.h"
+#include "inputs/utf8_locale.h"
+
+namespace gpubin::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kStandardInputName = "(standard input)";
+
+std::string process_name(int pid) { return fmt::format("process {}", pid); }
+
+// A damaged layout counts as one, so that opening it reports the damage.
+bool is_image_layout(const std::string& folder, const std::set<fs::directory_entry>& entries) {
+  const auto is_index = [](const fs::directory_entry& entry) {
+    const std::string_view path = entry.path().native();
+    return is_image_index_name(path.substr(path.rfind('/') + 1));
+  };
+  try {
+    return std::ranges::any_of(entries, is_index) &&
+           !read_container_images(files_in_folder(folder), folder).empty();
+  } catch (const Error& error) {
+    return error.status() != GPUBIN_ERROR_IO;
+  }
+}
+
+class InputFinder {
+ public:
+  explicit InputFinder(const InputRequest& request) : request_(request) {}
+
+  std::vector<Input> find() {
+    for (const std::string& path : request_.paths) {
+      if (path == "-") {
+        add_standard_input();
+        continue;
+      }
+      visit(path, {.named = true});
+      // Links are followed last, so that a file goes by its own name rather than by a link's.
+      for (; !links_.empty(); links_.pop_front())
+        visit(links_.front(), {.folder_end = path.size()});
+    }
+    if (request_.with_dependencies) add_dependencies();
+    for (const int pid : request_.processes) add_process(pid);
+    return std::move(inputs_);
+  }
+
+ private:
+  void add_error(const std::string& name, const Origin& origin, const Error& error) {
+    inputs_.push_back({.path = name, .name = name, .origin = origin, .error = error});
+  }
+
+  void add_error(const std::string& path, const Origin& origin, std::error_code error) {
+    add_error(path, origin, Error(GPUBIN_ERROR_IO, printable(path) + ": " + error.message()));
+  }
+
+  void add_standard_input() {
+    if (!std::exchange(has_standard_input_, true))
+      inputs_.push_back({"-", kStandardInputName, Input::Kind::Stream, {.named = true}});
+  }
+
+  bool is_new(const struct stat& status) {
+    return seen_.emplace(status.st_dev, status.st_ino).second;
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): the length of a path bounds it.
+  void visit(const std::string& path, const Origin& origin) {
+    if (matches_any(request_.excluded, path)) return;
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) {
+      add_error(path, origin, std::error_code(errno, std::generic_category()));
+    } else if (!is_new(status)) {
+      return;
+    } else if (S_ISDIR(status.st_mode)) {
+      visit_folder(path, origin);
+    } else if (origin.named || S_ISREG(status.st_mode)) {
+      inputs_.push_back({path, path,
+                         S_ISFIFO(status.st_mode) ? Input::Kind::Stream : Input::Kind::File, origin,
+                         static_cast<uint64_t>(status.st_size)});
+    }
+  }
+
+  void visit_folder(const std::string& path, const Origin& origin) {
+    std::error_code error;
+    std::set<fs::directory_entry> entries;
+    for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error))
+      entries.insert(*entry);
+    if (error) add_error(path, origin, error);
+    if (is_image_layout(path, entries)) add_image_folder(path, origin, entries);
+    const Origin inside{.folder_end = std::min(origin.folder_end, path.size())};
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.is_symlink(error)) {
+        links_.push_back(entry.path());
+      } else {
+        visit(entry.path(), inside);
+      }
+    }
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  // Takes the image's own files out of `entries`.
+  void add_image_folder(const std::string& path, const Origin& origin,
+                        std::set<fs::directory_entry>& entries) {
+    std::erase_if(entries, [](const fs::directory_entry& entry) {
+      const std::string name = entry.path().filename();
+      return name == "blobs" || has_digest(name);
+    });
+    uint64_t size = 0;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+         entry.increment(error)) {
+      const uint64_t bytes = entry->file_size(error);
+      if (!error) size += bytes;
+    }
+    inputs_.push_back({path, path.substr(0, path.find_last_not_of('/') + 1),
+                       Input::Kind::ImageFolder, origin, size});
+  }
+
+  void add_dependencies() {
+    const LibraryFinder finder;
+    std::vector<Dependency> libraries;
+    for (const Input& root : inputs_) {
+      if (root.kind == Input::Kind::File)
+        std::ranges::move(finder.dependencies_of(root.path), std::back_inserter(libraries));
+    }
+    // A dependency is missing only if no input finds it. A library often relies on the search path
+    // of the program that loads it.
+    std::set<std::string> handled;
+    for (const Dependency& library : libraries) {
+      if (!library.path.empty() && handled.insert(library.path).second) visit(library.path, {});
+      if (!library.path.empty()) handled.insert(library.name);
+    }
+    for (const auto& [name, path, user] : libraries) {
+      if (!handled.insert(name).second || matches_any(request_.excluded, name)) continue;
+      add_error(name, {.needed_by = user},
+                Error(GPUBIN_ERROR_IO, fmt::format("{}, which {} needs, was not found",
+                                                   printable(name), printable(user))));
+    }
+  }
+
+  void add_process(int pid) {
+    try {
+      for (const LoadedFile& file : files_loaded_by(pid)) add_loaded_file(pid, file);
+    } catch (const Error& error) {
+      add_error(process_name(pid), {.named = true}, error);
+    }
+  }
+
+  // Every folder on the way to a loaded file counts as one that was entered.
+  void add_loaded_file(int pid, const LoadedFile& file) {
+    const Origin origin{.folder_end = 0};
+    if (matches_any(request_.excluded, file.name, origin)) return;
+    struct stat status{};
+    if (!file.path || stat(file.path->c_str(), &status) != 0) {
+      add_error(file.name, origin,
+                Error(GPUBIN_ERROR_IO,
+                      fmt::format("{}: it was deleted or replaced after process {} loaded it, and "
+                                  "only root may read the process's own copy",
+                                  printable(without_deleted_mark(file.name)), pid)));
+    } else if (is_new(status)) {
+      inputs_.push_back({*file.path, file.name, Input::Kind::LoadedFile, origin,
+                         static_cast<uint64_t>(status.st_size)});
+    }
+  }
+
+  const InputRequest& request_;
+  std::vector<Input> inputs_;
+  std::set<std::pair<dev_t, ino_t>> seen_;
+  std::deque<std::string> links_;
+  bool has_standard_input_ = false;
+};
+
+}  // namespace
+
+std::vector<Input> find_inputs(const InputRequest& request) { return InputFinder(request).find(); }
+
+std::vector<std::string> input_names(const InputRequest& request) {
+  std::vector<std::string> names = request.paths;
+  std::ranges::replace(names, std::string("-"), std::string(kStandardInputName));
+  std::ranges::transform(request.processes, std::back_inserter(names), process_name);
+  return names;
+}
+
+bool matches_any(const std::vector<std::string>& globs, const std::string& name,
+                 const Origin& origin) {
+  if (globs.empty()) return false;
+  const ScopedUtf8Locale locale;
+  const auto matches = [&](const std::string& text) {
+    return std::ranges::any_of(globs, [&](const std::string& glob) {
+      return fnmatch(glob.c_str(), text.c_str(), FNM_LEADING_DIR) == 0;
+    });
+  };
+  const std::string path = without_deleted_mark(name);
+  if (origin.member_start <= path.size() && matches(path.substr(origin.member_start - 1)))
+    return true;
+  // The last component of what the request gave is matched too.
+  const size_t named_end = std::min({origin.folder_end, origin.member_start - 1, path.size()});
+  for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = path.find('/', start);
+    if (end < named_end) continue;
+    if (matches(path.substr(start, start >= origin.member_start ? path.size() : end - start)))
+      return true;
+  }
+  return matches(path);
+}
+
+}  // namespace gpubin::app

@@ -1,0 +1,67 @@
+#include "inputs/libarchive.h"
+
+namespace gpubin::app {
+
+const internal::Result<Libarchive>& Libarchive::get() {
+  static const internal::Result<Libarchive> library = open();
+  return library;
+}
+
+internal::Result<Libarchive> Libarchive::open() {
+  Libarchive calls;
+  TRY(calls.bind());
+  calls.filters_ = calls.built_in(
+      {calls.archive_read_support_filter_bzip2, calls.archive_read_support_filter_gzip,
+       calls.archive_read_support_filter_lz4, calls.archive_read_support_filter_lzip,
+       calls.archive_read_support_filter_rpm, calls.archive_read_support_filter_xz,
+       calls.archive_read_support_filter_zstd});
+  calls.weak_filters_ = calls.built_in(
+      {calls.archive_read_support_filter_compress, calls.archive_read_support_filter_lzma});
+  return calls;
+}
+
+internal::Result<> Libarchive::bind() {
+#ifdef GPUBIN_STATIC_LIBARCHIVE
+#define STATIC_BIND(name) name = &::name;
+  ARCHIVE_FUNCTIONS(STATIC_BIND)
+#else
+  const auto library = TRY(internal::DynamicLibrary::open("libarchive", {"libarchive.so.13"}));
+  ARCHIVE_FUNCTIONS(DYNAMIC_BIND)
+#endif
+  return {};
+}
+
+// libarchive gives a warning for a filter that it would run as another program.
+std::vector<Libarchive::Support> Libarchive::built_in(
+    std::initializer_list<Support> filters) const {
+  std::vector<Support> kept = filters;
+  std::erase_if(kept, [&](Support support) { return support(new_reader().get()) != ARCHIVE_OK; });
+  return kept;
+}
+
+ArchiveHandle Libarchive::new_reader() const {
+  ArchiveHandle reader(archive_read_new(), archive_read_free);
+  if (!reader) throw std::bad_alloc();
+  return reader;
+}
+
+void Libarchive::add_filters(archive* reader, bool with_weak_signatures) const {
+  for (const Support support : filters_) support(reader);
+  if (!with_weak_signatures) return;
+  for (const Support support : weak_filters_) support(reader);
+}
+
+void Libarchive::add_formats(archive* reader) const {
+  for (const Support support :
+       {archive_read_support_format_7zip, archive_read_support_format_cab,
+        archive_read_support_format_cpio, archive_read_support_format_empty,
+        archive_read_support_format_iso9660, archive_read_support_format_rar,
+        archive_read_support_format_rar5, archive_read_support_format_raw,
+        archive_read_support_format_tar, archive_read_support_format_zip_seekable})
+    support(reader);
+#ifndef GPUBIN_STATIC_LIBARCHIVE
+  archive_read_support_format_xar(reader);
+#endif
+}
+
+}  // namespace gpubin::app

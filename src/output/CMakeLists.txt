@@ -1,0 +1,6 @@
+# Files and folders that appear whole or not at all.
+add_library(gpubin_output STATIC
+  changed_input.cpp
+  output_file.cpp
+  output_folder.cpp)
+target_link_libraries(gpubin_output PUBLIC gpubin_base)

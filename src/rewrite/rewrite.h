@@ -1,0 +1,26 @@
+// Works out the bytes of a pruned file: bare containers, an ELF file, or an archive of these.
+#pragma once
+
+#include "contents/needed_images.h"
+#include "loader/formats/limits.h"
+#include "rewrite/obstacles.h"
+#include "rewrite/splice.h"
+
+namespace gpubin::app {
+
+// The limits within which libgpubin reads a file that has these options.
+internal::Limits limits_of(const FileOptions& options);
+
+struct Rewritten {
+  // The pieces refer to the original's bytes. There are none if nothing changes.
+  std::optional<Pieces> contents;
+  // For each bundle, why it could not be written again; or null.
+  std::vector<const Obstacle*> obstacles;
+};
+
+// `file` must have been opened from `bytes`, with the options `reading`. With a `zstd_level`, what
+// is kept is compressed.
+Rewritten rewrite(const File& file, Bytes bytes, const ImageFlags& kept, const FileOptions& reading,
+                  std::optional<int> zstd_level);
+
+}  // namespace gpubin::app

@@ -1,0 +1,33 @@
+// AMD's own runtime and tools read what `gpubin prune` writes.
+#include "commands/prune/pruning.h"
+
+namespace test {
+namespace {
+
+TEST(PruneRocm, AHipProgramPrintsRightNumbersOnTheSimulatedGpu) {
+  const Pruned pruned = prune(sample_path("release/hipcc/program"), "gfx906");
+  EXPECT_THAT(contents_of(pruned.path), ElementsAre("gfx906", "gfx906"));
+  const uint64_t sum_of_squares = 9999ULL * 10000 * 19999 / 6;
+  EXPECT_THAT(output_of({paths::kOnAmd, "gfx906", pruned.path, "print"}),
+              HasSubstr("speak: " + std::to_string(sum_of_squares) + "\n"));
+}
+
+TEST(PruneRocm, RocObjLsFindsEveryBundleOfRocrand) {
+  const auto images_for = [](const std::string& path, const std::string& target) {
+    return std::ranges::count_if(
+        split(output_of({paths::kRocObjLs, path}), '\n'),
+        [&](const std::string& line) { return line.find(target) != std::string::npos; });
+  };
+  const Pruned pruned = prune(paths::kRocrand, "gfx1030");
+  EXPECT_GT(images_for(pruned.path, "gfx1030"), 0);
+  EXPECT_EQ(images_for(pruned.path, "gfx"), images_for(paths::kRocrand, "gfx1030"));
+}
+
+TEST(PruneRocm, CompressingWarnsOfAHipThatCannotUnpack) {
+  EXPECT_THAT(
+      prune(sample_path("release/hipcc/program"), "gfx906", {"--compress"}).report["notes"].dump(),
+      HasSubstr("before ROCm 6"));
+}
+
+}  // namespace
+}  // namespace test
