@@ -1,5 +1,5 @@
-// Times the cuda backend beside the driver's own calls, on the first NVIDIA GPU. It prints rows for
-// the table of docs/performance.md.
+// Times the cuda backend beside the driver's own calls, on the first NVIDIA GPU. It prints figures
+// for docs/performance.md.
 // Usage: bench_cuda FATBIN, which must hold the conformance kernels.
 #include <bit>
 #include <cstdio>

@@ -13,6 +13,8 @@
 namespace gpubin::app {
 namespace {
 
+// More goes to an unnamed temporary file, so a package of any size takes little more memory than
+// its decompressor. It stays in memory only if that file cannot be written.
 constexpr size_t kMostInMemory = 32 << 20;
 
 // /tmp is often kept in memory, so /var/tmp is the place for large files.

@@ -3,7 +3,7 @@
 
 namespace gpubin::app {
 
-// Why some GPU code stays as it is. docs/json.md lists the codes.
+// Why some GPU code stays as it is. docs/smaller.md lists the codes.
 struct Obstacle {
   const char* code;
   const char* text;

@@ -22,12 +22,14 @@ copy_conformance_suite
 run_regions() { # LEVEL
   local program=conformance/data/regions.amdgpu gpu gpus
   "$llvm/bin/clang" -fopenmp -nogpulibc -Wl,--allow-shlib-undefined "$1" "${simulated_gpus[@]/#/--offload-arch=}" \
-    "$tests/conformance/regions.c" -o $program
+    "$tests/conformance/regions.c" "$tests/trials/no_printing.c" -o $program
   adopt $program
   for gpu in "${simulated_gpus[@]}"; do
-    OMP_TARGET_OFFLOAD=mandatory more_libraries=$llvm/lib on_trees "llvm-21 rocm-7.2" "$gpu" $program >"$gpu.txt"
+    # LLVM 21 does not put a kernel's arguments in executable memory.
+    KFD_DOUBLE_LAX_ARGUMENTS=1 OMP_TARGET_OFFLOAD=mandatory more_libraries=$llvm/lib \
+      on_trees "llvm-21 rocm-7.2" "$gpu" $program >"$gpu.txt"
     # The last square, that the generic region ran once and not on the host, and the last three results.
-    grep -E ' 998001 1 0 .* 1 4 50005007$' "$gpu.txt"
+    grep -qE ' 998001 1 0 .* 1 4 50005007$' "$gpu.txt"
   done
   gpus=$(IFS=, && echo "${simulated_gpus[*]}")
   conform rocm-7.2 "$gpus" 'OpenMp.*/amdgpu*'

@@ -1,5 +1,5 @@
 // Finds the files that are alternatives to each other. rocBLAS, for one, keeps a file for each GPU
-// in one folder, and loads only those for the GPU that it finds. docs/cli.md has the rules.
+// in one folder, and loads only those for the GPU that it finds. docs/check.md has the rules.
 #pragma once
 
 #include "commands/check/check.h"

@@ -6,7 +6,7 @@ namespace gpubin::app {
 
 DevicesReport find_devices() { return {devices(), gpus_without_rocr(), backends()}; }
 
-// Scripts rely on these names, which docs/cli.md lists.
+// Scripts rely on these names, which docs/runtime.md lists.
 std::vector<std::string_view> capabilities_of(Device device) {
   constexpr std::array<std::pair<gpubin_capability, std::string_view>, 9> kNames = {{
       {GPUBIN_CAN_PRINT, "printf"},

@@ -13,7 +13,7 @@ declare -rA tree_packages=(
   [rocm-6.4]="libamdhip64-6 libhsa-runtime64-1 libamd-comgr3 libroctx64-4"
   [rocblas-6.4]="librocblas4 libhipblas2"
   [rocm-7.2]="libamdhip64-7/experimental libamdhip64-dev/experimental libhsa-runtime64-1/experimental
-    libamd-comgr3/experimental libroctx64-4/experimental rocm-device-libs-22/experimental"
+    libhsa-runtime-dev/experimental libamd-comgr3/experimental libroctx64-4/experimental rocm-device-libs-22/experimental"
   [rocblas-7.2]="librocblas5/experimental"
   [llvm-21]="clang-21 clang-tools-21 lld-21 libclang-cpp21 libclang-common-21-dev llvm-21-linker-tools
     llvm-21 libomp5 libomp-21-dev liboffload-21 liboffload-21-dev rocm-device-libs-21"

@@ -5,11 +5,12 @@
 // The processors of ../simulator execute their kernels. Any other GPU carries out ROCr's own
 // copies, and aborts the process at any other kernel that the dispatch hook does not skip.
 //
-//   KFD_DOUBLE_GPUS          the GPUs, as in "gfx906:sramecc+:xnack+,gfx1030"; unset, no driver
-//   KFD_DOUBLE_SKIP_KERNELS  if set, a GPU that cannot execute a kernel passes over it
-//   KFD_DOUBLE_NORETRY       if set, the driver refuses to turn xnack on
-//   KFD_DOUBLE_NO_ATOMICS    if set, the PCIe links have no atomics
-//   KFD_DOUBLE_WSL           if set, there is a /dev/dxg, as under WSL
+//   KFD_DOUBLE_GPUS           the GPUs, as in "gfx906:sramecc+:xnack+,gfx1030"; unset, no driver
+//   KFD_DOUBLE_SKIP_KERNELS   if set, a GPU that cannot execute a kernel passes over it
+//   KFD_DOUBLE_LAX_ARGUMENTS  if set, a gfx1201 takes arguments from memory that is not executable
+//   KFD_DOUBLE_NORETRY        if set, the driver refuses to turn xnack on
+//   KFD_DOUBLE_NO_ATOMICS     if set, the PCIe links have no atomics
+//   KFD_DOUBLE_WSL            if set, there is a /dev/dxg, as under WSL
 //
 // The xnack mode is one for the whole process, and HSA_XNACK overrides it.
 #pragma once

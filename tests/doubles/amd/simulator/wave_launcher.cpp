@@ -1,6 +1,7 @@
 #include "simulator/wave_launcher.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 namespace simulator {
@@ -27,7 +28,8 @@ WaveLauncher::WaveLauncher(const Dispatch& dispatch, Machine& machine)
     lanes_ = 32;
   }
   if (!has(Processor::PreloadsArguments)) kernel_.kernarg_preload = 0;
-  if (has(Processor::ExecutableArguments) && kernel_.kernarg_size != 0)
+  static const bool is_lax = std::getenv("KFD_DOUBLE_LAX_ARGUMENTS") != nullptr;
+  if (has(Processor::ExecutableArguments) && !is_lax && kernel_.kernarg_size != 0)
     memory_.reach(reinterpret_cast<uint64_t>(dispatch.packet.kernarg_address), 1, Access::Execute);
   find_scratch();
 }
