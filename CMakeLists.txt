@@ -39,6 +39,7 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 include(GNUInstallDirs)
 include(cmake/LeaveOut.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 
 # The build is laid out as an install is, since each part finds the next by a relative path. Being an

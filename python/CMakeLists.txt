@@ -57,6 +57,10 @@ set_target_properties(gpubin_python PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH "$ORIGIN/lib")
 
+# To write the stub, Python imports the module, which it cannot do alone under ASan.
+if(with_asan_runtime)
+  return()
+endif()
 nanobind_add_stub(gpubin_python_stub MODULE gpubin._gpubin OUTPUT "${package}/_gpubin.pyi"
   PYTHON_PATH "${PROJECT_BINARY_DIR}/python" DEPENDS gpubin_python)
 

@@ -15,7 +15,7 @@
 namespace fuzz {
 namespace {
 
-namespace inspect = gpubin::inspect;
+namespace app = gpubin::app;
 namespace internal = gpubin::internal;
 
 bool read_package(std::string_view input) {

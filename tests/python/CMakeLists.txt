@@ -8,7 +8,7 @@ gpubin_add_generated(python_kernels "${SAMPLES_DIR}/python" make_kernels.sh "${C
 function(gpubin_add_pytest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "UNDER;FILES")
   add_test(NAME Python.${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    COMMAND ${arg_UNDER} "${PROJECT_BINARY_DIR}/python/python" -B -m pytest --quiet -p no:cacheprovider ${arg_FILES})
+    COMMAND ${with_asan_runtime} ${arg_UNDER} "${PROJECT_BINARY_DIR}/python/python" -B -m pytest --quiet -p no:cacheprovider ${arg_FILES})
   set_tests_properties(Python.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;LD_LIBRARY_PATH=${DOUBLES_DIR}/drivers;HSA_XNACK=0")
 endfunction()
