@@ -34,8 +34,7 @@ static void describe_device(size_t index, gpubin_backend_device_info* info) {
   (void)index;
   info->name = "The calling thread";
   info->target = machine.machine;
-  if (GPUBIN_BACKEND_HAS_FIELD(info, capabilities))
-    info->capabilities = GPUBIN_BACKEND_CAN_RUN_AFTER_FORK;
+  info->capabilities = GPUBIN_BACKEND_CAN_RUN_AFTER_FORK;
 }
 
 /* The dynamic linker takes only files. A module's handle is what dlopen gives. */
@@ -85,15 +84,15 @@ static void deallocate(gpubin_backend_device* device, uint64_t address) {
   free((void*)address);
 }
 
-static gpubin_status copy_in(gpubin_backend_device* device, uint64_t address, const void* data,
-                             size_t size, gpubin_backend_sink sink) {
+static gpubin_status write_memory(gpubin_backend_device* device, uint64_t address, const void* data,
+                                  size_t size, gpubin_backend_sink sink) {
   (void)device, (void)sink;
   memcpy((void*)address, data, size);
   return GPUBIN_OK;
 }
 
-static gpubin_status copy_out(gpubin_backend_device* device, uint64_t address, void* out_data,
-                              size_t size, gpubin_backend_sink sink) {
+static gpubin_status read_memory(gpubin_backend_device* device, uint64_t address, void* out_data,
+                                 size_t size, gpubin_backend_sink sink) {
   (void)device, (void)sink;
   memcpy(out_data, (const void*)address, size);
   return GPUBIN_OK;
@@ -121,8 +120,6 @@ static void destroy_event(gpubin_backend_event* event) { (void)event; }
 static gpubin_status launch(gpubin_backend_event* event, const gpubin_backend_launch* request,
                             gpubin_backend_sink sink) {
   (void)event;
-  if (GPUBIN_BACKEND_HAS_FIELD(request, flags) && request->flags != 0)
-    return fail(GPUBIN_ERROR_UNSUPPORTED, sink, "this backend knows no launch flags");
   if (request->value_count > kMostArguments)
     return fail(GPUBIN_ERROR_INVALID_ARGUMENT, sink, "this backend passes at most 6 arguments");
   uintptr_t words[kMostArguments] = {0};
@@ -139,9 +136,8 @@ static gpubin_status wait_for(gpubin_backend_event* event, uint64_t timeout_ns,
   return GPUBIN_OK;
 }
 
-const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
+const gpubin_backend* gpubin_backend_query(void) {
   static const gpubin_backend table = {
-      .struct_size = sizeof table,
       .abi_version = GPUBIN_BACKEND_ABI_VERSION,
       .start = start,
       .describe_device = describe_device,
@@ -151,8 +147,8 @@ const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
       .find_variable = find_variable,
       .allocate = allocate,
       .deallocate = deallocate,
-      .write = copy_in,
-      .read = copy_out,
+      .write = write_memory,
+      .read = read_memory,
       .create_queue = create_queue,
       .destroy_queue = destroy_queue,
       .create_event = create_event,
@@ -160,7 +156,7 @@ const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
       .launch = launch,
       .wait = wait_for,
   };
-  return loader_abi_version >= table.abi_version ? &table : NULL;
+  return &table;
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

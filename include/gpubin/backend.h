@@ -3,12 +3,9 @@
  * A backend is a shared object called gpubin-NAME.so that exports gpubin_backend_query() and links
  * nothing of gpubin. It sees checked images and checked launches, and no container format.
  *
- * Tables and structs only ever grow at the end. The side that allocates one zeroes it and sets
- * `struct_size`. The other side may be older or newer, so it touches no field beyond that size, and
- * takes a field that is missing as zero. A field marked "since" is one that may be missing.
- *
- * A request that an older backend would misread is sent only to a device that states the matching
- * capability. A backend refuses a request in which a field or flag that it does not know is set.
+ * A backend states the ABI version that it was built for, and the loader refuses any other version.
+ * The loader zeroes each struct that the backend fills in, and sends no request that needs a
+ * capability which the device does not state.
  *
  * No exception may pass between a backend and the loader. Whoever creates an object destroys it,
  * and the loader destroys nothing that is still in use. Calls may come from any thread, at once,
@@ -21,14 +18,8 @@
 
 #include <gpubin/gpubin.h>
 
-/* It changes only if an older backend would stop working. To learn what this header has, compare
- * GPUBIN_VERSION_MAJOR and GPUBIN_VERSION_MINOR with a field's "since". */
-#define GPUBIN_BACKEND_ABI_VERSION 1
-
-/* Whether the struct at `pointer`, which the other side allocated, is long enough to have `field`.
- */
-#define GPUBIN_BACKEND_HAS_FIELD(pointer, field) \
-  ((pointer)->struct_size >= offsetof(__typeof__(*(pointer)), field) + sizeof((pointer)->field))
+/* It changes whenever the layout or the meaning of anything in this header does. */
+#define GPUBIN_BACKEND_ABI_VERSION 2
 
 /* The most launches and copies that the loader has unfinished on one queue. */
 #define GPUBIN_BACKEND_QUEUE_DEPTH 64
@@ -51,26 +42,21 @@ typedef struct gpubin_backend_sink {
   void (*write)(void* context, const char* text);
 } gpubin_backend_sink;
 
-typedef enum gpubin_backend_device_flag {
-  GPUBIN_BACKEND_DEVICE_JIT_ONLY = 1, /* Machine code must not be chosen. */
-  GPUBIN_BACKEND_DEVICE_NO_JIT = 2    /* Code that needs compiling must not be chosen. */
-} gpubin_backend_device_flag;
-
-/* Since 0.2. */
+/* What only the loader needs to know of a device. These share one mask with gpubin_capability. */
 typedef enum gpubin_backend_capability {
   /* After a failure, a wait for a launch that had already ended still succeeds. So among a
    * queue's launches, the first whose wait fails is the one that was running. */
-  GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED = 1,
+  GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED = 1 << 24,
   /* In the child of a fork, modules and memory still work, and new queues can be made. */
-  GPUBIN_BACKEND_CAN_RUN_AFTER_FORK = 2,
+  GPUBIN_BACKEND_CAN_RUN_AFTER_FORK = 1 << 25,
   /* It obeys GPUBIN_BACKEND_LAUNCH_ARGUMENT_ARRAY. */
-  GPUBIN_BACKEND_CAN_PASS_ARGUMENT_ARRAY = 4,
+  GPUBIN_BACKEND_CAN_PASS_ARGUMENT_ARRAY = 1 << 26,
   /* It serves hidden_printf_buffer, with the formats in gpubin_backend_image. */
-  GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER = 8,
+  GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER = 1 << 27,
   /* It takes a block of 1 to mean the size that the kernel requires. */
-  GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE = 16,
+  GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE = 1 << 28,
   /* It serves a hidden parameter of the kind GPUBIN_BACKEND_PHASED_HOSTCALL_KIND. */
-  GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL = 32
+  GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL = 1 << 29
 } gpubin_backend_capability;
 
 /* It takes the place of "hidden_hostcall_buffer" if the kernel has the protocol that AMD's device
@@ -79,31 +65,28 @@ typedef enum gpubin_backend_capability {
 
 /* The handle and the strings last as long as the process. */
 typedef struct gpubin_backend_device_info {
-  size_t struct_size;
   gpubin_backend_device* device;
   const char* name;
-  const char* target;               /* With the features that the runtime reports, and no more. */
-  uint64_t flags;                   /* A sum of gpubin_backend_device_flag. */
-  uint32_t max_code_object_version; /* As in gpubin_device_info. */
-  uint32_t cuda_driver_version;
+  const char* target;      /* With the features that the runtime reports, and no more. */
   const char* pci_address; /* These two may be NULL. */
   const char* uuid;
   uint64_t native;
-
-  /* Since 0.2. */
-  uint64_t capabilities; /* A sum of gpubin_backend_capability. */
-  /* The environment variables to unset so that each of the two flags goes away, or NULL. */
+  uint64_t capabilities; /* A sum of gpubin_capability and gpubin_backend_capability. */
+  /* The environment variables, separated by blanks, that keep the runtime from loading machine
+   * code, and those that keep it from compiling. If a list is neither NULL nor empty, the loader
+   * chooses no such code, and advises unsetting the variables. */
   const char* jit_only_variables;
   const char* no_jit_variables;
-  uint64_t max_grid[3];         /* The most blocks along each axis; 0 for no limit. */
-  uint32_t max_rocm_version;    /* As in gpubin_device_info. */
-  uint32_t warp_size;           /* These three are what OpenMP's device runtime is told. */
-  uint64_t resident_warps;      /* How many the whole device can hold at once. */
-  uint64_t clock_hz;            /* The rate of the clock that omp_get_wtime() reads. */
-  uint64_t public_capabilities; /* A sum of gpubin_capability. */
+  uint32_t max_code_object_version; /* These three are as in gpubin_device_info. */
+  uint32_t max_rocm_version;
+  uint32_t cuda_driver_version;
+  uint32_t warp_size;      /* These three are what OpenMP's device runtime is told. */
+  uint64_t resident_warps; /* How many the whole device can hold at once. */
+  uint64_t clock_hz;       /* The rate of the clock that omp_get_wtime() reads. */
+  uint64_t max_grid[3];    /* The most blocks along each axis; 0 for no limit. */
 } gpubin_backend_device_info;
 
-/* Since 0.2. A format that a kernel's buffered printf refers to by its hash. */
+/* A format that a kernel's buffered printf refers to by its hash. */
 typedef struct gpubin_backend_format {
   uint64_t hash;
   const char* text;
@@ -112,10 +95,9 @@ typedef struct gpubin_backend_format {
 /* A bare image: an AMD code object, a cubin, PTX text or a host shared object. The bytes are
  * aligned to 8, end in a NUL if they are text, and last until the module is unloaded. */
 typedef struct gpubin_backend_image {
-  size_t struct_size;
   const void* data;
   size_t size;
-  const gpubin_backend_format* formats; /* Since 0.2. They last for the call. */
+  const gpubin_backend_format* formats; /* They last for the call. */
   size_t format_count;
 } gpubin_backend_image;
 
@@ -129,7 +111,6 @@ typedef struct gpubin_backend_parameter {
 
 /* What the image says of a kernel. It lasts for the call. */
 typedef struct gpubin_backend_kernel_layout {
-  size_t struct_size;
   const char* symbol; /* On AMD, the kernel's descriptor, such as "axpy.kd". */
   const gpubin_backend_parameter* parameters; /* In the order of declaration. */
   size_t parameter_count;
@@ -138,14 +119,12 @@ typedef struct gpubin_backend_kernel_layout {
 } gpubin_backend_kernel_layout;
 
 typedef struct gpubin_backend_kernel_info {
-  size_t struct_size;
   gpubin_backend_kernel* kernel; /* Lasts until its module is unloaded. */
   uint64_t max_block_threads;
   uint64_t max_shared_bytes; /* The dynamic shared memory that a launch may ask for. */
   uint64_t native;
 } gpubin_backend_kernel_info;
 
-/* Since 0.2. */
 typedef enum gpubin_backend_launch_flag {
   /* The function takes one argument: an array that has a pointer to each value. */
   GPUBIN_BACKEND_LAUNCH_ARGUMENT_ARRAY = 1,
@@ -158,7 +137,6 @@ typedef enum gpubin_backend_launch_flag {
 
 /* It lasts for the call, so the backend copies the values. */
 typedef struct gpubin_backend_launch {
-  size_t struct_size;
   gpubin_backend_kernel* kernel;
   uint32_t grid[3];  /* In blocks; none is 0. */
   uint32_t block[3]; /* In threads; none is 0. */
@@ -166,35 +144,33 @@ typedef struct gpubin_backend_launch {
   const void* const* values; /* One for each parameter that is not hidden. */
   const size_t* sizes;
   size_t value_count;
-  uint64_t flags;      /* Since 0.2: a sum of gpubin_backend_launch_flag. */
-  uint32_t cluster[3]; /* Since 0.2, for GPUBIN_CAN_LAUNCH_CLUSTERS. All or none are 0. */
+  uint64_t flags;      /* A sum of gpubin_backend_launch_flag. */
+  uint32_t cluster[3]; /* For GPUBIN_CAN_LAUNCH_CLUSTERS. All or none are 0. */
 } gpubin_backend_launch;
 
-/* Since 0.2. One of `from` and `to` is set, unless the size is 0. That memory lasts until a wait
+/* One of `from` and `to` is set, unless the size is 0. That memory lasts until a wait
  * for the copy has succeeded or failed. */
 typedef struct gpubin_backend_copy {
-  size_t struct_size;
   uint64_t address; /* On the device. */
   const void* from; /* The host's memory, in a copy to the device. */
   void* to;         /* The host's memory, in a copy from the device. */
   size_t size;
 } gpubin_backend_copy;
 
-/* Since 0.2. Takes the text of one printf. Any thread may call it. */
+/* Takes the text of one printf. Any thread may call it. */
 typedef struct gpubin_backend_output {
   void* context;
   void (*write)(void* context, const char* text, size_t size, uint32_t is_error);
 } gpubin_backend_output;
 
-/* Since 0.2. Takes an image. The bytes are copied. */
+/* Takes an image. The bytes are copied. */
 typedef struct gpubin_backend_image_sink {
   void* context;
   void (*write)(void* context, const void* data, size_t size);
 } gpubin_backend_image_sink;
 
 typedef struct gpubin_backend {
-  size_t struct_size;
-  uint32_t abi_version;
+  uint32_t abi_version; /* GPUBIN_BACKEND_ABI_VERSION. It comes first in every later version. */
 
   /* Prefixes of the names of the environment variables to show beside the backend's devices. The
    * list ends with NULL. The member itself may be NULL. */
@@ -248,7 +224,7 @@ typedef struct gpubin_backend {
   gpubin_status (*wrap_queue)(gpubin_backend_device* device, void* stream,
                               gpubin_backend_queue** out_queue, gpubin_backend_sink sink);
 
-  /* Since 0.2. It fails, with the cause, once a fault has left the device unable to run anything.
+  /* It fails, with the cause, once a fault has left the device unable to run anything.
    * Either way it gives the device's generation: a number that changes when a reset has destroyed
    * every module, queue and allocation. The loader then stops using the older ones. It still calls
    * unload, destroy_queue and destroy_event for them, but not deallocate. This function is called
@@ -256,13 +232,13 @@ typedef struct gpubin_backend {
   gpubin_status (*check_device)(gpubin_backend_device* device, uint64_t* out_generation,
                                 gpubin_backend_sink sink);
 
-  /* The rest are since 0.2. This one is called once for each device, before any load. */
+  /* It is called once for each device, before any load. */
   void (*set_output)(gpubin_backend_device* device, gpubin_backend_output output);
   /* For GPUBIN_CAN_SET_LIMITS. */
   gpubin_status (*set_limit)(gpubin_backend_device* device, gpubin_limit limit, uint64_t bytes,
                              gpubin_backend_sink sink);
   /* For GPUBIN_CAN_LINK. It links relocatable images into one that `load` takes. */
-  gpubin_status (*link)(gpubin_backend_device* device, const gpubin_backend_image* const* parts,
+  gpubin_status (*link)(gpubin_backend_device* device, const gpubin_backend_image* parts,
                         size_t part_count, gpubin_backend_image_sink linked,
                         gpubin_backend_sink sink);
   /* For GPUBIN_CAN_QUEUE_COPIES. It queues a copy as `launch` queues a launch. */
@@ -273,9 +249,12 @@ typedef struct gpubin_backend {
                             gpubin_backend_sink sink);
 } gpubin_backend;
 
-/* Returns a table whose abi_version is no newer than the loader's, or NULL if there is none. It
- * must not start the vendor's runtime. */
-GPUBIN_API const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version);
+/* Version 1 exported the plain name, with another signature and a table that began otherwise. This
+ * symbol keeps the two apart, so that neither is ever called in place of the other. */
+#define gpubin_backend_query gpubin_backend_query_versioned
+
+/* Returns a table that lasts as long as the process. It must not start the vendor's runtime. */
+GPUBIN_API const gpubin_backend* gpubin_backend_query(void);
 
 #ifdef __cplusplus
 }

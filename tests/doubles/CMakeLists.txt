@@ -26,7 +26,7 @@ if(HAVE_CUDA)
   gpubin_add_double(ancient_cuda_double cuda ancient cuda/ancient_driver.c)
 endif()
 
-foreach(flaw failing futuristic nameless reticent short)
+foreach(flaw failing futuristic nameless outdated reticent short)
   add_library(fake_${flaw} MODULE plugins/fake_plugin.c)
   target_compile_definitions(fake_${flaw} PRIVATE FAKE_${flaw})
   target_include_directories(fake_${flaw} PRIVATE "${PROJECT_SOURCE_DIR}/include")

@@ -33,15 +33,6 @@ gpubin_add_peer_test(ReadsEachKindOfPackage packages.sh
 gpubin_add_peer_test(ReadsContainerImagesAsUmociDoes images.sh python3 skopeo umoci)
 gpubin_add_peer_test(CompletesInBashAndZsh completion.sh zsh)
 
-set(last_release f4cf6ee)
-execute_process(COMMAND git -C "${PROJECT_SOURCE_DIR}" rev-parse --quiet --verify "${last_release}^{commit}"
-  OUTPUT_VARIABLE release_commit ERROR_QUIET)
-gpubin_need(HAVE_HISTORY "the test of released plugins" "it needs git's history" release_commit)
-if(HAVE_HISTORY)
-  gpubin_add_script_test(TakesTheReleasedPlugins released_plugins.sh ${last_release} "${CMAKE_CXX_COMPILER}"
-    "${GPUBIN_HSA_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
-endif()
-
 set(compilers gcc "${GPUBIN_CLANG}")
 if(HAVE_HIPCC)
   list(APPEND compilers "${GPUBIN_HIPCC}")

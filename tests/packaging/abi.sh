@@ -8,7 +8,7 @@ headers=$here/../../include/gpubin
 exports() { nm --dynamic --defined-only "$1" | awk '$2 != "A" { print $3 }' | sort; }
 diff <(exports "$build/lib/libgpubin.so" | sed 's/@.*//' | sort) \
   <(tr -d '\n' <"$headers/gpubin.h" | grep -oP 'GPUBIN_API [^;(]*\Kgpubin_\w+(?=\()' | sort)
-for plugin in "$build"/lib/gpubin/*.so; do diff <(exports "$plugin") <(echo gpubin_backend_query); done
+for plugin in "$build"/lib/gpubin/*.so; do diff <(exports "$plugin") <(echo gpubin_backend_query_versioned); done
 
 # A library with a variable for each export and each type stands for the real one, whose own debug
 # information would be mostly C++.

@@ -23,12 +23,10 @@ Result<> CooperativeQueue::open(const Kernel& kernel) {
   if (agent_.generation.syncs_grid_by_wave_sync() && barrier_kernel_ == 0) {
     barrier_module_.reset();
     barrier_image_ = make_barrier_image(agent_.generation, kernel.module->elf_header);
-    barrier_module_ = TRY(load_module(
-        agent_, {sizeof(gpubin_backend_image), barrier_image_.data(), barrier_image_.size(), {}, 0},
-        nullptr));
+    barrier_module_ =
+        TRY(load_module(agent_, {barrier_image_.data(), barrier_image_.size(), {}, 0}, nullptr));
     gpubin_backend_kernel_info info{};
-    TRY(barrier_module_->find_kernel(
-        {sizeof(gpubin_backend_kernel_layout), kBarrierKernelSymbol, nullptr, 0, 0, 0}, info));
+    TRY(barrier_module_->find_kernel({kBarrierKernelSymbol, nullptr, 0, 0, 0}, info));
     barrier_kernel_ = info.native;
   }
   grid_info_ = TRY(allocate_for(agent_, agent_.memory, sizeof(GridInfo)));

@@ -204,12 +204,12 @@ class AmdDevice final : public Device {
 
     capabilities = GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED |
                    GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER | GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL;
-    public_capabilities =
+    capabilities |=
         GPUBIN_CAN_RUN_OPENMP | GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME;
-    if (agent_.has_host_atomics) public_capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC;
+    if (agent_.has_host_atomics) capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC;
     if (agent_.generation.major >= 9 &&
         TRY(agent_info<bool>(agent_.handle, HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES))) {
-      public_capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
+      capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
     }
     return {};
   }

@@ -103,11 +103,6 @@ class AmdEvent final : public Event, Work {
     return {};
   }
 
-  uint64_t known_flags() const override {
-    return GPUBIN_BACKEND_LAUNCH_COOPERATIVE | GPUBIN_BACKEND_LAUNCH_TIMED |
-           GPUBIN_BACKEND_LAUNCH_ONCE;
-  }
-
   Result<> launch(const gpubin_backend_launch& launch) override {
     forget_last_launch();
     const auto& kernel = *reinterpret_cast<const Kernel*>(launch.kernel);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstring>
 #include <exception>
 #include <new>
 
@@ -53,26 +51,6 @@ Result<> give(uint64_t* out, Result<uint64_t> number) {
   return {};
 }
 
-// The loader may be older than this plugin, and its struct shorter.
-template <class Struct>
-void copy_out(Struct* out, Struct value) {
-  value.struct_size = out->struct_size;
-  std::memcpy(out, &value, std::min(out->struct_size, sizeof value));
-}
-
-// Or it may be newer, and ask for something in a field that this plugin does not know.
-template <class Struct>
-Result<Struct> copy_in(const Struct* in) {
-  if (in->struct_size == sizeof *in) return *in;
-  Struct value{};
-  const std::span bytes(reinterpret_cast<const char*>(in), in->struct_size);
-  const size_t known = std::min(bytes.size(), sizeof value);
-  std::memcpy(&value, in, known);
-  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
-    return fail(GPUBIN_ERROR_UNSUPPORTED, "the request has a field that this plugin does not know");
-  return value;
-}
-
 gpubin_status start_devices(size_t* out_count, gpubin_backend_sink sink) {
   return guard(sink, [&]() -> Result<> {
     // A process may hold two copies of the loader, and each starts us.
@@ -87,25 +65,22 @@ gpubin_status start_devices(size_t* out_count, gpubin_backend_sink sink) {
 
 void describe_device(size_t index, gpubin_backend_device_info* out_info) {
   Device& device = *devices().opened[index];
-  copy_out(out_info, {.struct_size = 0,
-                      .device = reinterpret_cast<gpubin_backend_device*>(&device),
-                      .name = device.name.c_str(),
-                      .target = device.target.c_str(),
-                      .flags = device.flags,
-                      .max_code_object_version = device.max_code_object_version,
-                      .cuda_driver_version = device.cuda_driver_version,
-                      .pci_address = device.pci_address.c_str(),
-                      .uuid = device.uuid.c_str(),
-                      .native = device.native,
-                      .capabilities = device.capabilities,
-                      .jit_only_variables = device.jit_only_variables.c_str(),
-                      .no_jit_variables = device.no_jit_variables.c_str(),
-                      .max_grid = {device.max_grid[0], device.max_grid[1], device.max_grid[2]},
-                      .max_rocm_version = device.max_rocm_version,
-                      .warp_size = device.warp_size,
-                      .resident_warps = device.resident_warps,
-                      .clock_hz = device.clock_hz,
-                      .public_capabilities = device.public_capabilities});
+  *out_info = {.device = reinterpret_cast<gpubin_backend_device*>(&device),
+               .name = device.name.c_str(),
+               .target = device.target.c_str(),
+               .pci_address = device.pci_address.c_str(),
+               .uuid = device.uuid.c_str(),
+               .native = device.native,
+               .capabilities = device.capabilities,
+               .jit_only_variables = device.jit_only_variables.c_str(),
+               .no_jit_variables = device.no_jit_variables.c_str(),
+               .max_code_object_version = device.max_code_object_version,
+               .max_rocm_version = device.max_rocm_version,
+               .cuda_driver_version = device.cuda_driver_version,
+               .warp_size = device.warp_size,
+               .resident_warps = device.resident_warps,
+               .clock_hz = device.clock_hz,
+               .max_grid = {device.max_grid[0], device.max_grid[1], device.max_grid[2]}};
 }
 
 gpubin_status check_device(gpubin_backend_device* device, uint64_t* out_generation,
@@ -119,8 +94,7 @@ gpubin_status check_device(gpubin_backend_device* device, uint64_t* out_generati
 gpubin_status load(gpubin_backend_device* device, const gpubin_backend_image* image,
                    gpubin_backend_module** out_module, gpubin_backend_sink sink) {
   return guard(sink, [&]() -> Result<> {
-    const gpubin_backend_image known = TRY(copy_in(image));
-    TRY(give(out_module, object(device).load(known)));
+    TRY(give(out_module, object(device).load(*image)));
     sink.write(sink.context, object(*out_module).log.c_str());
     return {};
   });
@@ -128,13 +102,7 @@ gpubin_status load(gpubin_backend_device* device, const gpubin_backend_image* im
 
 gpubin_status find_kernel(gpubin_backend_module* module, const gpubin_backend_kernel_layout* layout,
                           gpubin_backend_kernel_info* out_info, gpubin_backend_sink sink) {
-  return guard(sink, [&]() -> Result<> {
-    const gpubin_backend_kernel_layout known = TRY(copy_in(layout));
-    gpubin_backend_kernel_info info{};
-    TRY(object(module).find_kernel(known, info));
-    copy_out(out_info, info);
-    return {};
-  });
+  return guard(sink, [&] { return object(module).find_kernel(*layout, *out_info); });
 }
 
 gpubin_status find_variable(gpubin_backend_module* module, const char* symbol,
@@ -180,13 +148,7 @@ gpubin_status create_event(gpubin_backend_queue* queue, gpubin_backend_event** o
 
 gpubin_status launch(gpubin_backend_event* event, const gpubin_backend_launch* launch,
                      gpubin_backend_sink sink) {
-  return guard(sink, [&]() -> Result<> {
-    const gpubin_backend_launch known = TRY(copy_in(launch));
-    if ((known.flags & ~object(event).known_flags()) != 0)
-      return fail(GPUBIN_ERROR_UNSUPPORTED, "the launch has a flag that this plugin does not know");
-    if (known.cluster[0] != 0 && !object(event).knows_clusters()) return not_implemented();
-    return object(event).launch(known);
-  });
+  return guard(sink, [&] { return object(event).launch(*launch); });
 }
 
 gpubin_status wait(gpubin_backend_event* event, uint64_t timeout_ns, gpubin_backend_sink sink) {
@@ -202,26 +164,17 @@ void set_output(gpubin_backend_device* device, gpubin_backend_output output) {
 
 gpubin_status set_limit(gpubin_backend_device* device, gpubin_limit limit, uint64_t bytes,
                         gpubin_backend_sink sink) {
-  return guard(sink, [&]() -> Result<> {
-    if (limit != GPUBIN_LIMIT_STACK && limit != GPUBIN_LIMIT_HEAP)
-      return fail(GPUBIN_ERROR_UNSUPPORTED, "this plugin does not know that limit");
-    return object(device).set_limit(limit, bytes);
-  });
+  return guard(sink, [&] { return object(device).set_limit(limit, bytes); });
 }
 
-gpubin_status link(gpubin_backend_device* device, const gpubin_backend_image* const* parts,
+gpubin_status link(gpubin_backend_device* device, const gpubin_backend_image* parts,
                    size_t part_count, gpubin_backend_image_sink linked, gpubin_backend_sink sink) {
-  return guard(sink, [&]() -> Result<> {
-    std::vector<gpubin_backend_image> known;
-    for (const gpubin_backend_image* part : std::span(parts, part_count))
-      known.push_back(TRY(copy_in(part)));
-    return object(device).link(known, linked);
-  });
+  return guard(sink, [&] { return object(device).link({parts, part_count}, linked); });
 }
 
 gpubin_status copy(gpubin_backend_event* event, const gpubin_backend_copy* copy,
                    gpubin_backend_sink sink) {
-  return guard(sink, [&]() -> Result<> { return object(event).copy(TRY(copy_in(copy))); });
+  return guard(sink, [&] { return object(event).copy(*copy); });
 }
 
 gpubin_status get_time(gpubin_backend_event* event, uint64_t* out_ns, gpubin_backend_sink sink) {
@@ -231,10 +184,9 @@ gpubin_status get_time(gpubin_backend_event* event, uint64_t* out_ns, gpubin_bac
 }  // namespace
 }  // namespace gpubin::internal::plugin
 
-const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
+const gpubin_backend* gpubin_backend_query() {
   namespace plugin = gpubin::internal::plugin;
   static const gpubin_backend table = {
-      .struct_size = sizeof table,
       .abi_version = GPUBIN_BACKEND_ABI_VERSION,
       .environment = plugin::environment(),
       .start = plugin::start_devices,
@@ -262,5 +214,5 @@ const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
       .copy = plugin::copy,
       .get_time = plugin::get_time,
   };
-  return loader_abi_version >= table.abi_version ? &table : nullptr;
+  return &table;
 }

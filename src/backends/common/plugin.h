@@ -45,9 +45,6 @@ class Module : public Object {
 
 class Event : public Object {
  public:
-  // The sum of the launch flags that it obeys.
-  virtual uint64_t known_flags() const = 0;
-  virtual bool knows_clusters() const { return false; }
   virtual Result<> launch(const gpubin_backend_launch& launch) = 0;
   virtual Result<> copy(const gpubin_backend_copy& copy) = 0;
   // False if the time ran out.
@@ -85,7 +82,6 @@ class Device : public Object {
 
   std::string name;
   std::string target;
-  uint64_t flags = 0;
   uint32_t max_code_object_version = 0;
   uint32_t max_rocm_version = 0;
   uint32_t cuda_driver_version = 0;
@@ -99,7 +95,6 @@ class Device : public Object {
   uint32_t warp_size = 0;
   uint64_t resident_warps = 0;
   uint64_t clock_hz = 0;
-  uint64_t public_capabilities = 0;
 };
 
 struct Devices {

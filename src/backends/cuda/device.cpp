@@ -40,8 +40,6 @@ class CudaDevice final : public Device {
     // The driver applies these when it chooses from a fatbin. We choose, so we must.
     jit_only_variables = variables_in_force("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT");
     no_jit_variables = variables_in_force("CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
-    if (!jit_only_variables.empty()) flags |= GPUBIN_BACKEND_DEVICE_JIT_ONLY;
-    if (!no_jit_variables.empty()) flags |= GPUBIN_BACKEND_DEVICE_NO_JIT;
     max_grid = {TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)),
                 TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)),
                 TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))};
@@ -116,13 +114,13 @@ class CudaDevice final : public Device {
     constexpr uint32_t kFirstDriverWithBlockOfOne = 12090;
     if (cuda_driver_version >= kFirstDriverWithBlockOfOne)
       capabilities = GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE;
-    public_capabilities = GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
-                          GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_LINK | GPUBIN_CAN_QUEUE_COPIES |
-                          GPUBIN_CAN_TIME;
+    capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
+                    GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_LINK | GPUBIN_CAN_QUEUE_COPIES |
+                    GPUBIN_CAN_TIME;
     if (TRY(number(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)) != 0)
-      public_capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
+      capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
     if (major >= kFirstMajorWithClusters && can_launch_clusters())
-      public_capabilities |= GPUBIN_CAN_LAUNCH_CLUSTERS;
+      capabilities |= GPUBIN_CAN_LAUNCH_CLUSTERS;
 
     warp_size = TRY(number(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
     const uint64_t multiprocessors = TRY(number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));

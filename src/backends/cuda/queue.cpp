@@ -53,12 +53,6 @@ class CudaEvent final : public Event {
         [&] { return CU_IN(context_, cuEventCreate, &own_.handle, CU_EVENT_DISABLE_TIMING); });
   }
 
-  uint64_t known_flags() const override {
-    return GPUBIN_BACKEND_LAUNCH_COOPERATIVE | GPUBIN_BACKEND_LAUNCH_TIMED |
-           GPUBIN_BACKEND_LAUNCH_ONCE;
-  }
-  bool knows_clusters() const override { return can_launch_clusters(); }
-
   Result<> launch(const gpubin_backend_launch& launch) override {
     const bool is_timed = (launch.flags & GPUBIN_BACKEND_LAUNCH_TIMED) != 0;
     return enqueue(is_timed ? after_ : own_, [&](bool is_captured) -> Result<> {

@@ -127,11 +127,6 @@ class HostEvent final : public Event {
  public:
   explicit HostEvent(HostQueue& queue) : queue_(queue) {}
 
-  uint64_t known_flags() const override {
-    return GPUBIN_BACKEND_LAUNCH_ARGUMENT_ARRAY | GPUBIN_BACKEND_LAUNCH_TIMED |
-           GPUBIN_BACKEND_LAUNCH_ONCE;
-  }
-
   Result<> launch(const gpubin_backend_launch& launch) override {
     TRY(task_.call.prepare(launch));
     task_.copy.reset();

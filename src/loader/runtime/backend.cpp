@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstring>
-
 #include "base/text.h"
 #include "loader/runtime/device.h"
 #include "loader/runtime/fork.h"
@@ -18,7 +15,7 @@ namespace {
 std::vector<std::string_view> missing_entries(const gpubin_backend& table) {
   std::vector<std::string_view> missing;
 #define NEED(entry) \
-  if (!GPUBIN_BACKEND_HAS_FIELD(&table, entry) || !table.entry) missing.emplace_back(#entry)
+  if (!table.entry) missing.emplace_back(#entry)
   NEED(start);
   NEED(describe_device);
   NEED(load);
@@ -47,14 +44,19 @@ Result<const gpubin_backend*> open_plugin(const std::string& path) {
   const auto broken = [&](std::string_view cause) {
     return fail(GPUBIN_ERROR_NO_DEVICE, "{} {}", printable(path), cause);
   };
-  auto* query =
-      reinterpret_cast<decltype(&gpubin_backend_query)>(dlsym(library, "gpubin_backend_query"));
-  if (!query) return broken("does not export gpubin_backend_query");
-  const gpubin_backend* table = query(GPUBIN_BACKEND_ABI_VERSION);
-  if (!table || table->abi_version == 0 || table->abi_version > GPUBIN_BACKEND_ABI_VERSION) {
-    return broken(
-        fmt::format("does not support plugin ABI version {}", GPUBIN_BACKEND_ABI_VERSION));
-  }
+  const auto built_for = [&](uint32_t version) {
+    return broken(fmt::format(
+        "was built for version {} of the plugin ABI, but this gpubin has version {}; rebuild it "
+        "with this gpubin's backend.h",
+        version, GPUBIN_BACKEND_ABI_VERSION));
+  };
+  auto* query = reinterpret_cast<decltype(&gpubin_backend_query)>(
+      dlsym(library, "gpubin_backend_query_versioned"));
+  if (!query && dlsym(library, "gpubin_backend_query")) return built_for(1);
+  if (!query) return broken("does not export gpubin_backend_query_versioned");
+  const gpubin_backend* table = query();
+  if (!table) return broken("gave no table");
+  if (table->abi_version != GPUBIN_BACKEND_ABI_VERSION) return built_for(table->abi_version);
   if (const auto missing = missing_entries(*table); !missing.empty())
     return broken(
         fmt::format("lacks entries that every backend must have: {}", fmt::join(missing, ", ")));
@@ -95,8 +97,7 @@ void Backend::inherit() {
 
 Result<> Backend::start() {
   const std::string path = TRY(path_);
-  const gpubin_backend* table = TRY(open_plugin(path));
-  std::memcpy(&table_, table, std::min(table->struct_size, sizeof table_));
+  table_ = *TRY(open_plugin(path));
   note_environment();
   watch_for_forks();
 
@@ -106,7 +107,6 @@ Result<> Backend::start() {
   if (count == 0) return fail(GPUBIN_ERROR_NO_DEVICE, "it found no device");
   for (size_t index = 0; index < count; ++index) {
     gpubin_backend_device_info info{};
-    info.struct_size = sizeof info;
     table_.describe_device(index, &info);
     if (!info.name || !info.target) {
       return fail(GPUBIN_ERROR_NO_DEVICE, "its plugin did not describe device {}", index);

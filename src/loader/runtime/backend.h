@@ -46,7 +46,7 @@ class Backend {
   Result<std::string> path_;
   std::once_flag starting_;
   std::atomic<bool> started_ = false;
-  gpubin_backend table_{};  // A copy, in which the entries that the plugin lacks are null.
+  gpubin_backend table_{};
   std::vector<std::unique_ptr<Device>> devices_;
   std::string reason_;
   std::vector<std::string> settings_;

@@ -66,10 +66,8 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
 
 // A copy's request, which still lacks the device's address.
 inline gpubin_backend_copy copy_from(const void* data, size_t size) {
-  return {sizeof(gpubin_backend_copy), 0, data, nullptr, size};
+  return {0, data, nullptr, size};
 }
-inline gpubin_backend_copy copy_to(void* data, size_t size) {
-  return {sizeof(gpubin_backend_copy), 0, nullptr, data, size};
-}
+inline gpubin_backend_copy copy_to(void* data, size_t size) { return {0, nullptr, data, size}; }
 
 }  // namespace gpubin::internal

@@ -27,7 +27,7 @@ constexpr std::array kCapabilities = {
     Capability{GPUBIN_CAN_TIME, "time a launch"},
 };
 
-// What the plugin states, less what this loader does not know and what lacks its entry.
+// The public capabilities that the plugin states, less any that lacks its entry.
 uint64_t usable_capabilities(uint64_t stated, const gpubin_backend& table) {
   uint64_t usable = 0;
   for (const Capability& capability : kCapabilities) usable |= stated & capability.bit;
@@ -46,17 +46,15 @@ Device::Device(const Backend& backend, const gpubin_backend_device_info& info, P
       name_(text_of(info.name)),
       platform_{.target = target_of_label(info.target),
                 .runtime = RuntimeLimits().overridden_by(info),
-                .jit_only = (info.flags & GPUBIN_BACKEND_DEVICE_JIT_ONLY) != 0,
-                .no_jit = (info.flags & GPUBIN_BACKEND_DEVICE_NO_JIT) != 0,
-                .jit_only_variables = text_of(info.jit_only_variables),
-                .no_jit_variables = text_of(info.no_jit_variables),
+                .jit_only_variables = std::string(trimmed(text_of(info.jit_only_variables))),
+                .no_jit_variables = std::string(trimmed(text_of(info.no_jit_variables))),
                 .cpu = cpu_vendor().parse_short_name("host").value_or(Target()).name},
       target_(to_string(platform_.target)),
       pci_address_(text_of(info.pci_address)),
       uuid_(text_of(info.uuid)),
       native_(info.native),
       capabilities_(info.capabilities),
-      public_capabilities_(usable_capabilities(info.public_capabilities, backend.table())),
+      public_capabilities_(usable_capabilities(info.capabilities, backend.table())),
       place_(place),
       hardware_{info.warp_size, info.resident_warps, info.clock_hz},
       max_grid_(std::to_array(info.max_grid)),

@@ -170,7 +170,6 @@ Result<gpubin_backend_launch> check_launch(const Kernel& kernel, const gpubin_la
   for (size_t i = 0; i < arguments.size(); ++i) TRY(check_argument(kernel, i, arguments[i]));
 
   gpubin_backend_launch launch{};
-  launch.struct_size = sizeof launch;
   launch.kernel = kernel.resolved.kernel;
   launch.flags = TRY(backend_flags(kernel, config.flags));
   const Shape grid = settled(config.grid);

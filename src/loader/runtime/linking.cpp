@@ -53,16 +53,11 @@ Result<std::vector<Blob>> read_parts(const File& file, std::span<const Part> par
 
 Result<Image> link_parts(const Device& device, std::span<const Blob> parts) {
   std::vector<gpubin_backend_image> images;
-  std::vector<const gpubin_backend_image*> pointers;
   images.reserve(parts.size());
-  pointers.reserve(parts.size());
-  for (const Blob& part : parts) {
-    images.push_back(
-        {sizeof(gpubin_backend_image), part.bytes.data(), part.bytes.size(), nullptr, 0});
-    pointers.push_back(&images.back());
-  }
+  for (const Blob& part : parts)
+    images.push_back({part.bytes.data(), part.bytes.size(), nullptr, 0});
   Blob linked;
-  const Result<> done = call(device.table().link, device.handle(), pointers.data(), pointers.size(),
+  const Result<> done = call(device.table().link, device.handle(), images.data(), images.size(),
                              gpubin_backend_image_sink{&linked, copy_into_blob});
   if (!done) return within("not linked for " + device.target(), done.error());
   Result<Image> image = check_image(std::move(linked));

@@ -112,8 +112,8 @@ Result<> Module::hand_over(std::string_view first_kernel) {
     for (const auto& [hash, text] : contents().print_formats)
       formats.push_back({hash, text.c_str()});
   }
-  const gpubin_backend_image bytes{sizeof bytes, loaded_bytes_.bytes.data(),
-                                   loaded_bytes_.bytes.size(), formats.data(), formats.size()};
+  const gpubin_backend_image bytes{loaded_bytes_.bytes.data(), loaded_bytes_.bytes.size(),
+                                   formats.data(), formats.size()};
   gpubin_backend_module* handle = nullptr;
   const uint64_t start = now_ns();
   const gpubin_status status =
@@ -172,11 +172,10 @@ Result<std::unique_ptr<Kernel>> Module::resolve(size_t index) {
   for (const Parameter& p : info.hidden_parameters) {
     parameters.push_back({p.kind.c_str(), p.offset, p.size});
   }
-  const gpubin_backend_kernel_layout layout{sizeof layout,       info.symbol.c_str(),
-                                            parameters.data(),   parameters.size(),
-                                            info.argument_bytes, info.uses_dynamic_stack ? 1U : 0U};
+  const gpubin_backend_kernel_layout layout{info.symbol.c_str(), parameters.data(),
+                                            parameters.size(), info.argument_bytes,
+                                            info.uses_dynamic_stack ? 1U : 0U};
   gpubin_backend_kernel_info found{};
-  found.struct_size = sizeof found;
   if (const Result<> done = call(device_.table().find_kernel, handle_, &layout, &found); !done) {
     return failure(within(fmt::format("kernel {:?}", info.name), done.error()).value());
   }

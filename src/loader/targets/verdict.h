@@ -16,11 +16,9 @@ namespace gpubin::internal {
 struct Platform {
   Target target;
   RuntimeLimits runtime{};
-  bool jit_only = false;
-  bool no_jit = false;
-  std::string jit_only_variables{};  // Those that cause each of the two, if the backend says.
-  std::string no_jit_variables{};
-  bool can_link = false;  // Its backend links relocatable code at load.
+  std::string jit_only_variables{};  // The environment variables that rule out machine code.
+  std::string no_jit_variables{};    // Those that rule out code which the driver must compile.
+  bool can_link = false;             // Its backend links relocatable code at load.
   bool native_only = false;
   bool accept_unlinked = false;
   bool trust_labels = false;

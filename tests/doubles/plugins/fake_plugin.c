@@ -1,7 +1,16 @@
 /* Plugins that go wrong, each in one way. The build defines one FAKE_ macro at a time. */
 #include <gpubin/backend.h>
 
-#ifndef FAKE_nameless
+#ifdef FAKE_outdated
+
+/* Version 1 exported this. The loader must refuse it without a call, so it never gives a table. */
+#undef gpubin_backend_query
+GPUBIN_API const void* gpubin_backend_query(uint32_t loader_abi_version) {
+  (void)loader_abi_version;
+  __builtin_trap();
+}
+
+#elif !defined(FAKE_nameless)
 
 static gpubin_status start(size_t* out_count, gpubin_backend_sink sink) {
 #ifdef FAKE_failing
@@ -62,9 +71,8 @@ static void unreachable(void) { __builtin_trap(); }
 
 #define UNREACHABLE(entry) .entry = (__typeof__(((gpubin_backend*)0)->entry))unreachable
 
-const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
+const gpubin_backend* gpubin_backend_query(void) {
   static gpubin_backend table = {
-      .struct_size = sizeof table,
       .abi_version = GPUBIN_BACKEND_ABI_VERSION,
       .start = start,
       .describe_device = describe_device,
@@ -83,11 +91,11 @@ const gpubin_backend* gpubin_backend_query(uint32_t loader_abi_version) {
       UNREACHABLE(launch),
       UNREACHABLE(wait),
   };
-  (void)loader_abi_version;
 #ifdef FAKE_futuristic
-  table.abi_version = loader_abi_version + 1;
+  table.abi_version = GPUBIN_BACKEND_ABI_VERSION + 1;
 #elif defined(FAKE_short)
-  table.struct_size = offsetof(gpubin_backend, launch);
+  table.launch = NULL;
+  table.wait = NULL;
 #endif
   return &table;
 }

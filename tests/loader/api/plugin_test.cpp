@@ -1,7 +1,4 @@
 // Finding and starting plugins, with some that go wrong.
-#include <dlfcn.h>
-#include <gpubin/backend.h>
-
 #include "support/containers.h"
 #include "support/process.h"
 
@@ -20,11 +17,26 @@ std::string reason_of(const std::string& backend) {
 TEST(Plugins, OneThatIsBrokenSaysWhyAndLeavesTheOthersWorking) {
   add_fake_plugins();
   EXPECT_EQ(reason_of("failing"), "failing has no device: its driver is \\x1b[31masleep");
-  EXPECT_THAT(reason_of("futuristic"), HasSubstr("does not support plugin ABI version 1"));
   EXPECT_THAT(reason_of("nameless"), HasSubstr("does not export gpubin_backend_query"));
   EXPECT_THAT(reason_of("short"),
               HasSubstr("lacks entries that every backend must have: launch, wait"));
   EXPECT_STREQ(gpubin::devices().back().info().backend, "host");
+}
+
+TEST(Plugins, OneOfAnotherVersionIsRefusedByNameWithBothNumbers) {
+  add_fake_plugins();
+  EXPECT_THAT(reason_of("outdated"),
+              HasSubstr("gpubin-outdated.so was built for version 1 of the plugin ABI, but this "
+                        "gpubin has version 2; rebuild it"));
+  EXPECT_THAT(reason_of("futuristic"),
+              HasSubstr("gpubin-futuristic.so was built for version 3 of the plugin ABI, but this "
+                        "gpubin has version 2; rebuild it"));
+}
+
+TEST(Plugins, CallersSeeOnlyThePublicCapabilitiesOfTheMask) {
+  EXPECT_EQ(gpubin::Device::find("host").info().capabilities,
+            uint64_t{GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
+                     GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME});
 }
 
 TEST(Plugins, AFileThatIsNoLibraryIsNamed) {
@@ -43,6 +55,14 @@ TEST(Plugins, NoneIsOpenedUntilItsDeviceIsAskedFor) {
   EXPECT_FALSE(is_open());
   gpubin::Device::find("reticent");
   EXPECT_TRUE(is_open());
+}
+
+TEST(Plugins, AskingForTheDevicesOfOneOpensNoOther) {
+  add_fake_plugins();
+  EXPECT_THAT(gpubin::devices_of("host"), ElementsAre(gpubin::Device::find("host")));
+  EXPECT_THAT(read_file("/proc/self/maps"), Not(HasSubstr("gpubin-reticent.so")));
+  EXPECT_THAT(gpubin::devices_of("failing"), IsEmpty());
+  EXPECT_EQ(FAILURE(INVALID_ARGUMENT, gpubin::devices_of("tpu")), "no backend is called \"tpu\"");
 }
 
 TEST(Plugins, AFeatureThatIsNotReportedIsLeftToTheRuntimeAndItsAnswerIsKept) {
@@ -79,64 +99,6 @@ TEST(Plugins, AKernelHandleGivesTheParametersThatItsImageRecords) {
   EXPECT_STREQ(hungry.parameter(1).kind, "global_buffer");
   EXPECT_EQ(hungry.parameter(2).size, sizeof(int16_t));
   EXPECT_THROW(hungry.parameter(3), gpubin::Error);
-}
-
-// These play a loader that is older or newer than our host plugin.
-class HostPlugin : public testing::Test {
- protected:
-  HostPlugin() {
-    size_t count = 0;
-    table.start(&count, sink);
-  }
-
-  static const gpubin_backend& open() {
-    const auto path =
-        std::filesystem::path(paths::kProgram).parent_path() / "../lib/gpubin/gpubin-host.so";
-    void* query = dlsym(dlopen(path.c_str(), RTLD_NOW), "gpubin_backend_query");
-    return *reinterpret_cast<decltype(&gpubin_backend_query)>(query)(GPUBIN_BACKEND_ABI_VERSION);
-  }
-
-  const gpubin_backend& table = open();
-  gpubin_backend_sink sink{nullptr, [](void*, const char*) {}};
-};
-
-TEST_F(HostPlugin, WritesNothingBeyondTheStructOfAnOlderLoader) {
-  gpubin_backend_device_info info{};
-  info.struct_size = offsetof(gpubin_backend_device_info, capabilities);
-  table.describe_device(0, &info);
-  EXPECT_NE(info.name, nullptr);
-  EXPECT_TRUE(GPUBIN_BACKEND_HAS_FIELD(&info, native));
-  EXPECT_FALSE(GPUBIN_BACKEND_HAS_FIELD(&info, capabilities));
-  EXPECT_EQ(info.capabilities, 0U);
-}
-
-TEST_F(HostPlugin, RefusesAFlagOrAFieldOfANewerLoaderAndIgnoresThoseThatAnOlderOneLacks) {
-  gpubin_backend_device_info info{};
-  info.struct_size = sizeof info;
-  table.describe_device(0, &info);
-  gpubin_backend_queue* queue = nullptr;
-  gpubin_backend_event* event = nullptr;
-  ASSERT_EQ(table.create_queue(info.device, &queue, sink), GPUBIN_OK);
-  ASSERT_EQ(table.create_event(queue, &event, sink), GPUBIN_OK);
-
-  struct {
-    gpubin_backend_launch launch;
-    uint64_t newer_field;
-  } request{};
-  request.launch.kernel = reinterpret_cast<gpubin_backend_kernel*>(+[] {});
-  const auto launch = [&](size_t size, uint64_t flags, uint64_t newer_field) {
-    request.launch.struct_size = size;
-    request.launch.flags = flags;
-    request.newer_field = newer_field;
-    const gpubin_status status = table.launch(event, &request.launch, sink);
-    return status == GPUBIN_OK ? table.wait(event, GPUBIN_FOREVER, sink) : status;
-  };
-  EXPECT_EQ(launch(sizeof request, 0, 0), GPUBIN_OK);
-  EXPECT_EQ(launch(sizeof request, 0, 1), GPUBIN_ERROR_UNSUPPORTED);
-  EXPECT_EQ(launch(sizeof request, 1 << 20, 0), GPUBIN_ERROR_UNSUPPORTED);
-  EXPECT_EQ(launch(offsetof(gpubin_backend_launch, flags), 1 << 20, 1), GPUBIN_OK);
-  table.destroy_event(event);
-  table.destroy_queue(queue);
 }
 
 }  // namespace
