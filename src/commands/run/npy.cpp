@@ -51,8 +51,7 @@ std::vector<size_t> shape_in(std::string_view header) {
   if (!consume(text, "(") || text.find(')') == std::string_view::npos)
     throw invalid_argument("the shape in the .npy header is not a tuple");
   std::vector<size_t> shape;
-  // Python 2 wrote an L after each number.
-  for (const std::string& word : internal::split(text.substr(0, text.find(')')), ", L")) {
+  for (const std::string& word : internal::split(text.substr(0, text.find(')')), ", ")) {
     const std::optional<size_t> extent = internal::parse_number<size_t>(word);
     if (!extent) throw invalid_argument("the .npy shape has the extent {:?}", word.substr(0, 40));
     shape.push_back(*extent);
