@@ -404,6 +404,12 @@ typedef struct gpubin_device_info {
 GPUBIN_API gpubin_status gpubin_device_count(size_t* out_count);
 GPUBIN_API gpubin_status gpubin_device_get(size_t index, gpubin_device** out_device);
 
+/* Finds the devices of the backend that has this name, and starts no other backend. It sets
+ * `out_count` to how many there are, and gives at most `capacity` of them. */
+GPUBIN_API gpubin_status gpubin_backend_get_devices(const char* backend,
+                                                    gpubin_device** out_devices, size_t capacity,
+                                                    size_t* out_count);
+
 /* Finds the first device that `which` describes. `which` may be an index ("0"), a backend
  * ("host"), a target ("8.6", "gfx90a"), a PCI address, or text that contains the device's UUID.
  * If it names a backend, no other backend is started. */
@@ -583,7 +589,12 @@ GPUBIN_API gpubin_status gpubin_selection_get_reason(const gpubin_selection* sel
 GPUBIN_API gpubin_status gpubin_selection_get_fix(const gpubin_selection* selection, size_t fix,
                                                   gpubin_statement_info* out_info);
 
-/* A target that has been parsed. It describes a device, which need not be present. */
+/* Ranks two images that need not come from one file. It gives 1 if selection would rank `image`
+ * first for the device in a bundle that held `other` and then `image`, and 0 otherwise. */
+GPUBIN_API gpubin_status gpubin_image_outranks(const gpubin_image* image, const gpubin_image* other,
+                                               const gpubin_device* device, uint32_t* out_outranks);
+
+/* A target that has been parsed. It describes code, or a device that need not be present. */
 typedef struct gpubin_target gpubin_target;
 
 typedef struct gpubin_target_info {
@@ -599,9 +610,36 @@ typedef struct gpubin_target_info {
  * for the target, pass the `display_name` in its gpubin_target_info to gpubin_select(). */
 GPUBIN_API gpubin_status gpubin_target_parse(const char* text, const gpubin_select_options* options,
                                              gpubin_target** out_target);
+/* Parses `text` as the target of an image, and not of a device. Its `name` is then spelled as in
+ * gpubin_image_label: "8.6" gives "sm_86", "compute_86" stays, and no feature is assumed. */
+GPUBIN_API gpubin_status gpubin_target_parse_label(const char* text, gpubin_target** out_target);
 GPUBIN_API void gpubin_target_release(gpubin_target* target);
 GPUBIN_API gpubin_status gpubin_target_get_info(const gpubin_target* target,
                                                 gpubin_target_info* out_info);
+
+/* A setting that a processor has, and that its target may state. */
+typedef enum gpubin_feature { GPUBIN_FEATURE_XNACK = 1, GPUBIN_FEATURE_SRAMECC = 2 } gpubin_feature;
+
+/* What a target says of the GPU that it names. For any other target, each field is empty or 0. */
+typedef struct gpubin_processor_info {
+  size_t struct_size;
+  /* The backend for such GPUs. It is empty for NVIDIA's LTO-IR and Tile IR. */
+  const char* backend;
+  /* The number in its name, which orders one vendor's processors: 86 for sm_86 and compute_86, and
+   * 0x90a for gfx90a. It is 0 if the name has none, as with amdgcnspirv. */
+  uint32_t number;
+  /* Machine code also runs on the later processors of its family, which is 8 for sm_86. It is 0
+   * where there is no such rule, as on AMD. */
+  uint32_t family;
+  /* 1 if the code can be compiled for every processor from `number` on, as compute_80 can. */
+  uint32_t is_portable;
+  uint32_t features; /* A sum of gpubin_feature. */
+} gpubin_processor_info;
+
+/* Describes the target of a label, an image, a device or a selection. Text that is no target is not
+ * an error, since a bundle may label an image with anything. */
+GPUBIN_API gpubin_status gpubin_processor_get_info(const char* target,
+                                                   gpubin_processor_info* out_info);
 
 /* The GPUs that gpubin knows by name. To learn where a file runs, select for each. */
 typedef struct gpubin_known_gpu_info {

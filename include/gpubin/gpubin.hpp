@@ -285,6 +285,14 @@ inline std::vector<Device> devices() {
   return list;
 }
 
+// Starts no other backend.
+inline std::vector<Device> devices_of(const std::string& backend) {
+  std::vector<gpubin_device*> handles(
+      detail::get<size_t>(gpubin_backend_get_devices, backend.c_str(), nullptr, size_t{0}));
+  detail::get<size_t>(gpubin_backend_get_devices, backend.c_str(), handles.data(), handles.size());
+  return {handles.begin(), handles.end()};
+}
+
 inline std::vector<gpubin_backend_info> backends() {
   return detail::get_all<gpubin_backend_info>(gpubin_backend_count, gpubin_backend_get_info);
 }
@@ -334,12 +342,17 @@ class CSelectOptions {
   gpubin_select_options options_ = sized<gpubin_select_options>();
 };
 
+// Takes over a target's handle, and returns one of its strings.
+inline std::string take_field(gpubin_target* owned, const char* gpubin_target_info::* field) {
+  const std::unique_ptr<gpubin_target, void (*)(gpubin_target*)> target(owned,
+                                                                        gpubin_target_release);
+  return get_info<gpubin_target_info>(gpubin_target_get_info, target.get()).*field;
+}
+
 inline std::string target_field(const std::string& text, const SelectOptions& options,
                                 const char* gpubin_target_info::* field) {
-  const std::unique_ptr<gpubin_target, void (*)(gpubin_target*)> target(
-      get<gpubin_target*>(gpubin_target_parse, text.c_str(), CSelectOptions(options).get()),
-      gpubin_target_release);
-  return get_info<gpubin_target_info>(gpubin_target_get_info, target.get()).*field;
+  return take_field(
+      get<gpubin_target*>(gpubin_target_parse, text.c_str(), CSelectOptions(options).get()), field);
 }
 
 }  // namespace detail
@@ -354,6 +367,22 @@ inline std::string canonical_target(const std::string& text, const SelectOptions
 // gives "sm_86". It throws as canonical_target() does.
 inline std::string target_display_name(const std::string& text, const SelectOptions& options = {}) {
   return detail::target_field(text, options, &gpubin_target_info::display_name);
+}
+
+// Returns an image's target as labels spell it: "8.6" gives "sm_86", and "compute_86" stays as it
+// is. Throws if the text is not a target.
+inline std::string canonical_label(const std::string& text) {
+  return detail::take_field(detail::get<gpubin_target*>(gpubin_target_parse_label, text.c_str()),
+                            &gpubin_target_info::name);
+}
+
+inline gpubin_processor_info processor_info(const std::string& target) {
+  return detail::get_info<gpubin_processor_info>(gpubin_processor_get_info, target.c_str());
+}
+
+// See gpubin_image_outranks().
+inline bool outranks(const Image& image, const Image& other, Device device) {
+  return detail::get<uint32_t>(gpubin_image_outranks, image.get(), other.get(), device.get()) != 0;
 }
 
 class Selection : public detail::Handle<gpubin_selection, gpubin_selection_release> {

@@ -3,28 +3,13 @@
 #include <map>
 #include <set>
 
-#include "base/number.h"
-#include "base/text.h"
-
 namespace gpubin::app {
 namespace {
 
-constexpr std::string_view kAmdSpirv = "amdgcnspirv";
-
 // A fatbin may have an entry that describes the others, and that names no GPU.
-bool is_for_a_gpu(std::string_view target) {
-  using internal::consume;
-  if (target.starts_with("gfx") || target == kAmdSpirv) return true;
-  return !target.ends_with("_0") && (consume(target, "sm_") || consume(target, "compute_") ||
-                                     consume(target, "lto_") || consume(target, "tile_"));
-}
-
-// If the code can be compiled for every later GPU, returns the first that it serves. PTX with a
-// suffix, such as compute_90a, cannot.
-std::optional<unsigned> first_gpu_of_portable(std::string_view target) {
-  if (target == kAmdSpirv) return 0;
-  if (!internal::consume(target, "compute_")) return std::nullopt;
-  return internal::parse_number<unsigned>(target);
+bool is_for_a_gpu(const char* target) {
+  const gpubin_processor_info processor = processor_info(target);
+  return processor.number != 0 || processor.is_portable != 0;
 }
 
 // Returns the best portable image that this GPU runs, or else the one that serves the most GPUs.
@@ -32,10 +17,10 @@ std::optional<size_t> fallback_image(const File& file, const Selection& selectio
   std::map<unsigned, size_t> by_first_gpu;
   for (size_t rank = 0; rank < file.bundle(bundle).image_count; ++rank) {
     const size_t image = selection.candidate(bundle, rank).image;
-    const std::optional<unsigned> first = first_gpu_of_portable(file.label(bundle, image).target);
-    if (!first || has_reason(selection, bundle, rank, "other_vendor")) continue;
+    const gpubin_processor_info processor = processor_info(file.label(bundle, image).target);
+    if (processor.is_portable == 0 || has_reason(selection, bundle, rank, "other_vendor")) continue;
     if (rank < selection.choice(bundle).runnable_images) return image;
-    by_first_gpu.emplace(*first, image);
+    by_first_gpu.emplace(processor.number, image);
   }
   if (by_first_gpu.empty()) return std::nullopt;
   return by_first_gpu.begin()->second;

@@ -9,12 +9,10 @@ namespace gpubin::app {
 namespace {
 
 // Puts gfx906 before gfx90a before gfx1030, and sm_90 before sm_90a before sm_100.
-auto sort_key(std::string_view target) {
-  const size_t start = std::min(target.find_first_of("0123456789"), target.size());
-  // The last two digits of a gfx number are hexadecimal.
-  const char* digits = target.starts_with("gfx") ? "0123456789abcdef" : "0123456789";
-  const size_t end = std::min(target.find_first_not_of(digits, start), target.size());
-  return std::tuple(target.substr(0, start), end, target);
+auto sort_key(const TargetSummary& summary) {
+  const std::string_view target = summary.target;
+  return std::tuple(target.substr(0, target.find_first_of("0123456789")),
+                    processor_info(summary.target).number, target);
 }
 
 struct Total {
@@ -42,8 +40,7 @@ std::vector<TargetSummary> summarize_targets(const File& file) {
   summaries.reserve(totals.size());
   for (const auto& [key, total] : totals)
     summaries.push_back({std::string(key.first), key.second, total.bundles, total.bytes});
-  std::ranges::stable_sort(summaries, {},
-                           [](const TargetSummary& summary) { return sort_key(summary.target); });
+  std::ranges::stable_sort(summaries, {}, sort_key);
   return summaries;
 }
 

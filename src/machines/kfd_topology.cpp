@@ -14,24 +14,10 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kSrameccCapability = 0x04000000;
 
-// Returns the processor's target, with a setting for each feature that it has.
-std::string with_features(const std::string& processor, bool sramecc) {
-  try {
-    std::string target = canonical_target(processor);
-    if (const size_t at = target.find("sramecc+"); at != std::string::npos && !sramecc)
-      target.replace(at, 8, "sramecc-");
-    return target;
-  } catch (const Error&) {
-    return processor;  // The processor is newer than gpubin.
-  }
-}
-
 }  // namespace
 
 std::vector<KfdGpu> gpus_without_rocr() {
-  for (const gpubin_backend_info& backend : backends()) {
-    if (std::string_view(backend.name) == "amdgpu" && backend.device_count > 0) return {};
-  }
+  if (!devices_of("amdgpu").empty()) return {};
   const char* other_root = std::getenv("GPUBIN_KFD_TOPOLOGY");
   const fs::path nodes =
       fs::path(other_root ? other_root : "/sys/devices/virtual/kfd/kfd/topology") / "nodes";
@@ -44,13 +30,15 @@ std::vector<KfdGpu> gpus_without_rocr() {
     for (std::string key; file >> key;) file >> properties[key];
     const uint64_t version = properties["gfx_target_version"];
     if (properties["simd_count"] == 0 || version == 0) continue;
-    const std::string processor =
+    std::string target =
         fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
-    const std::string target =
-        with_features(processor, (properties["capability"] & kSrameccCapability) != 0);
+    const uint32_t features = processor_info(target).features;
+    if ((features & GPUBIN_FEATURE_SRAMECC) != 0)
+      target += (properties["capability"] & kSrameccCapability) != 0 ? ":sramecc+" : ":sramecc-";
+    const bool has_xnack = (features & GPUBIN_FEATURE_XNACK) != 0;
     gpus.push_back(
         {fmt::format("PCI device {:04x}:{:04x}", properties["vendor_id"], properties["device_id"]),
-         target, target.find("xnack") != std::string::npos});
+         has_xnack ? target + ":xnack-" : target, has_xnack});
   }
   return gpus;
 }

@@ -24,35 +24,16 @@ std::vector<internal::VisibleGpu> gpus_to_keep(std::span<const Device> gpus,
 
 }  // namespace
 
-std::string_view backend_for(std::string_view target) {
-  if (target.starts_with("gfx") || target.starts_with("amdgcn")) return kAmdBackend;
-  return target.starts_with("sm_") || target.starts_with("compute_") ? kNvidiaBackend : "";
-}
-
 bool has_images_for(const File& file, std::string_view backend) {
   for (size_t bundle = 0; bundle < file.info().bundle_count; ++bundle) {
     for (size_t image = 0; image < file.bundle(bundle).image_count; ++image) {
-      if (backend_for(file.label(bundle, image).target) == backend) return true;
+      if (processor_info(file.label(bundle, image).target).backend == backend) return true;
     }
   }
   return false;
 }
 
-std::vector<Device> gpus_of(std::string_view backend) {
-  // Asking about a backend starts it, so those that come later are left alone.
-  std::vector<Device> gpus;
-  size_t first = 0;
-  for (size_t index = 0; index < detail::get<size_t>(gpubin_backend_count); ++index) {
-    const auto info = detail::get_info<gpubin_backend_info>(gpubin_backend_get_info, index);
-    if (info.name == backend) {
-      for (size_t device = first; device < first + info.device_count; ++device)
-        gpus.emplace_back(detail::get<gpubin_device*>(gpubin_device_get, device));
-      break;
-    }
-    first += info.device_count;
-  }
-  return gpus;
-}
+std::vector<Device> gpus_of(std::string_view backend) { return devices_of(std::string(backend)); }
 
 std::map<std::string, std::string> settings_that_hide(std::string_view backend,
                                                       std::span<const Device> unfit) {

@@ -13,8 +13,6 @@ namespace gpubin::app {
 inline constexpr std::string_view kAmdBackend = "amdgpu";
 inline constexpr std::string_view kNvidiaBackend = "cuda";
 
-// The backend whose GPUs an image with this label is for. It is empty for any other target.
-std::string_view backend_for(std::string_view target);
 bool has_images_for(const File& file, std::string_view backend);
 
 std::vector<Device> gpus_of(std::string_view backend);

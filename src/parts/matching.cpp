@@ -109,7 +109,10 @@ class Matcher {
   template <class OpenHolder>
   bool ranks_before(const SideImage& side, const std::string& holder, OpenHolder open_holder) {
     const auto [known, added] = rankings_.try_emplace({side.target(), holder});
-    if (added) known->second = outranks(side.image(), open_holder(), gpu_);
+    if (!added) return known->second;
+    // An image that the runtime has yet to compile ranks after any that is ready.
+    const Image held = open_holder();
+    known->second = held.info().need != GPUBIN_NEED_NOTHING || outranks(side.image(), held, gpu_);
     return known->second;
   }
 

@@ -61,7 +61,8 @@ void add_replacement(Plan& plan, const File& file, size_t library, size_t bundle
   }
   // OpenMP can also offload to the CPU.
   for (size_t image = 0; image < file.bundle(bundle).image_count; ++image) {
-    if (replacement.renames.empty() && backend_for(file.label(bundle, image).target).empty())
+    if (replacement.renames.empty() &&
+        *processor_info(file.label(bundle, image).target).backend == '\0')
       embedded.insert(image);
   }
   for (const size_t image : embedded)

@@ -24,22 +24,11 @@ using ChosenImages = std::vector<std::set<size_t>>;
 
 // Returns an image's target as labels spell it, in lower case: "8.6" gives "sm_86". Text that is no
 // target stays as it is, since a bundle may label an image with anything.
-//
-// canonical_target() describes a device, so it would turn compute_86 into sm_86. The library spells
-// an image's target when it says why it did not choose some other image.
 std::string label_of(const std::string& text) {
-  constexpr std::string_view kOtherImage = ".version 3.0\n.target sm_10\n";
-  std::string label = internal::lower_case(internal::trimmed(text));
   try {
-    const Selection selection(File::copy(kOtherImage.data(), kOtherImage.size()), "sm_90",
-                              {.only_image = label});
-    const gpubin_statement_info reason = selection.reason(0, 0, 0);
-    std::string_view detail = reason.details[0] ? reason.details[0] : "";
-    if (std::string_view(reason.code) == "not_requested" && internal::consume(detail, "target="))
-      return internal::lower_case(detail);
-    return label;
+    return internal::lower_case(canonical_label(text));
   } catch (const Error&) {
-    return label;
+    return internal::lower_case(internal::trimmed(text));
   }
 }
 

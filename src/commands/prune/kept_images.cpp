@@ -4,10 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "base/number.h"
-#include "base/text.h"
 #include "contents/known_libraries.h"
-#include "contents/processor_names.h"
 #include "contents/stored_bytes.h"
 
 namespace gpubin::app {
@@ -48,14 +45,6 @@ std::vector<size_t> of_same_vendor(const Selection& selection, size_t bundle, si
   return images;
 }
 
-// Gives 86 for sm_86 or compute_86, and 0 for another vendor's target.
-unsigned compute_capability_of(std::string_view target) {
-  const std::string processor = processor_of(target);
-  std::string_view number = processor;
-  return internal::consume(number, "sm_") ? internal::parse_number<unsigned>(number).value_or(0)
-                                          : 0;
-}
-
 // A library that chooses its kernels by GPU never asks for the bundles of other GPUs. A marker in
 // one would do harm: after pruning it looks like a general kernel, so its GPU would seem supported.
 class OtherGpusBundles {
@@ -90,11 +79,13 @@ class OtherGpusBundles {
   void keep_for_later_gpus_of_family(size_t bundle, std::vector<bool>& kept) const {
     for (const Selection& selection : with_any_runtime_) {
       if (selection.choice(bundle).runnable_images > 0) continue;
-      const unsigned own = compute_capability_of(selection.info().target);
+      const gpubin_processor_info own = processor_info(selection.info().target);
+      if (own.family == 0) continue;
       std::map<unsigned, size_t> later;
       for (size_t image = 0; image < kept.size(); ++image) {
-        const unsigned other = compute_capability_of(file_.label(bundle, image).target);
-        if (other > own && other / 10 == own / 10) later.emplace(other, image);
+        const gpubin_processor_info other = processor_info(file_.label(bundle, image).target);
+        if (other.family == own.family && other.number > own.number)
+          later.emplace(other.number, image);
       }
       if (!later.empty()) kept[later.begin()->second] = true;
     }

@@ -1,4 +1,6 @@
 // The entry points for backends and devices.
+#include <algorithm>
+
 #include "loader/api/handles.h"
 #include "loader/runtime/device_choice.h"
 #include "loader/runtime/kernel_output.h"
@@ -34,6 +36,21 @@ gpubin_status gpubin_device_get(size_t index, gpubin_device** out_device) {
       before += devices.size();
     }
     return Failure(require_index(index, before, "device").error());
+  });
+}
+
+gpubin_status gpubin_backend_get_devices(const char* backend, gpubin_device** out_devices,
+                                         size_t capacity, size_t* out_count) {
+  return give(out_count, [&]() -> Result<size_t> {
+    REQUIRE(backend);
+    if (capacity != 0) REQUIRE(out_devices);
+    const auto found = std::ranges::find(Backend::all(), backend, &Backend::name);
+    if (found == Backend::all().end())
+      return fail(GPUBIN_ERROR_INVALID_ARGUMENT, "no backend is called {:?}", backend);
+    const auto& devices = (*found)->devices();
+    for (size_t i = 0; i < std::min(capacity, devices.size()); ++i)
+      out_devices[i] = handle_of(devices[i].get());
+    return devices.size();
   });
 }
 

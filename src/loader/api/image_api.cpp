@@ -4,6 +4,8 @@
 #include "binary/demangling/demangling.h"
 #include "loader/api/handles.h"
 #include "loader/file/file.h"
+#include "loader/runtime/device.h"
+#include "loader/selection/selection.h"
 
 using namespace gpubin::internal;
 
@@ -137,5 +139,16 @@ gpubin_status gpubin_image_get_variable(const gpubin_image* image, size_t variab
     info.size = variables[variable].size;
     info.demangled_name = image->demangled(variables[variable].name);
     return {};
+  });
+}
+
+gpubin_status gpubin_image_outranks(const gpubin_image* image, const gpubin_image* other,
+                                    const gpubin_device* device, uint32_t* out_outranks) {
+  return give(out_outranks, [&]() -> Result<uint32_t> {
+    REQUIRE(image);
+    REQUIRE(other);
+    REQUIRE(device);
+    const Platform& platform = device_of(device).platform();
+    return outranks(image->image.identity, other->image.identity, platform) ? 1 : 0;
   });
 }

@@ -246,6 +246,13 @@ gpubin_status gpubin_target_parse(const char* text, const gpubin_select_options*
   });
 }
 
+gpubin_status gpubin_target_parse_label(const char* text, gpubin_target** out_target) {
+  return give_handle(out_target, [&]() -> Result<Platform> {
+    REQUIRE(text);
+    return Platform{TRY(parse_target(text))};
+  });
+}
+
 void gpubin_target_release(gpubin_target* target) { delete target; }
 
 gpubin_status gpubin_target_get_info(const gpubin_target* target, gpubin_target_info* out_info) {
@@ -254,6 +261,16 @@ gpubin_status gpubin_target_get_info(const gpubin_target* target, gpubin_target_
     info.name = target->name.c_str();
     info.is_gpu = is_gpu(target->platform.target) ? 1 : 0;
     info.display_name = target->platform.name.empty() ? info.name : target->platform.name.c_str();
+    return {};
+  });
+}
+
+gpubin_status gpubin_processor_get_info(const char* target, gpubin_processor_info* out_info) {
+  return give_info(out_info, [&](gpubin_processor_info& info) -> Result<> {
+    REQUIRE(target);
+    const Target parsed = target_of_label(target);
+    info.backend = "";
+    parsed.vendor->describe(parsed, info);
     return {};
   });
 }

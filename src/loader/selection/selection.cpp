@@ -226,6 +226,10 @@ Choice choose(const File& file, size_t bundle, const Platform& platform, Unpacke
   return choose_among(file, chosen, platform, packaging_of(chosen), unpacker);
 }
 
+bool outranks(const Identity& later, const Identity& earlier, const Platform& platform) {
+  return is_better({1, judge(later, platform, {})}, {0, judge(earlier, platform, {})});
+}
+
 bool any_label_fits(const File& file, const Platform& platform) {
   return std::ranges::any_of(file.bundles(), [&](const Bundle& bundle) {
     const bool forced = is_forced(file, bundle, platform);

@@ -42,6 +42,9 @@ bool has_no_target_yet(const Bundle& bundle);
 // Looks at the header of each image whose label fits, and at no other.
 Choice choose(const File& file, size_t bundle, const Platform& platform, Unpacker& unpacker);
 
+// Whether `later` would rank first in a bundle that held only these two images.
+bool outranks(const Identity& later, const Identity& earlier, const Platform& platform);
+
 // Whether any label in the file fits. It looks at no image.
 bool any_label_fits(const File& file, const Platform& platform);
 

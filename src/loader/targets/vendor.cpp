@@ -25,6 +25,8 @@ std::string Vendor::print(const Target& target) const {
   return target.name.empty() ? "unknown" : printable(target.name);
 }
 
+void Vendor::describe(const Target& /*target*/, gpubin_processor_info& /*info*/) const {}
+
 Target Vendor::device_of(Target target) const { return target; }
 
 bool Vendor::is_plausible_device(const Target& /*device*/) const { return true; }

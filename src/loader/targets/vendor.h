@@ -55,6 +55,8 @@ class Vendor {
   virtual Target with_llvm_features(Target target, std::string_view features) const;
   // The result must be safe to print.
   virtual std::string print(const Target& target) const;
+  // Sets those fields that apply to the target.
+  virtual void describe(const Target& target, gpubin_processor_info& info) const;
 
   // ---- Devices
 

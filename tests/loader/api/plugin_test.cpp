@@ -81,6 +81,22 @@ TEST(Plugins, AFeatureThatIsNotReportedIsLeftToTheRuntimeAndItsAnswerIsKept) {
               AllOf(HasSubstr("gfx906:xnack+"), HasSubstr("xnack is off here")));
 }
 
+TEST(Plugins, ImagesOfTwoFilesAreRankedForItsDevice) {
+  add_fake_plugins();
+  const gpubin::Device device = gpubin::Device::find("reticent");
+  const auto image = [](const char* target) {
+    return open_bytes(hip_bundle({target})).image(0, 0);
+  };
+  EXPECT_TRUE(gpubin::outranks(image("gfx906"), image("gfx9-generic"), device));
+  EXPECT_FALSE(gpubin::outranks(image("gfx9-generic"), image("gfx906"), device));
+  EXPECT_TRUE(gpubin::outranks(image("gfx9-generic"), image("gfx1030"), device));
+  EXPECT_FALSE(gpubin::outranks(image("gfx906"), image("gfx906"), device));
+  uint32_t outranks = 1;
+  EXPECT_EQ(gpubin_image_outranks(image("gfx906").get(), nullptr, device.get(), &outranks),
+            GPUBIN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(outranks, 0U);
+}
+
 TEST(Plugins, OneThatStatesNoCapabilityRefusesEachByName) {
   add_fake_plugins();
   const gpubin::Device device = gpubin::Device::find("reticent");

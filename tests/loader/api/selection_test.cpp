@@ -74,6 +74,35 @@ TEST(Selection, FileOrderChangesNothing) {
   } while (std::ranges::next_permutation(targets).found);
 }
 
+TEST(Targets, ALabelKeepsItsKindOfCodeAndAssumesNoFeature) {
+  EXPECT_EQ(gpubin::canonical_label("8.6"), "sm_86");
+  EXPECT_EQ(gpubin::canonical_label(" COMPUTE_90a"), "compute_90a");
+  EXPECT_EQ(gpubin::canonical_label("gfx90a-xnack+"), "gfx90a:xnack+");
+  EXPECT_EQ(gpubin::canonical_label("gfx11-generic"), "gfx11-generic");
+  EXPECT_THAT(FAILURE(INVALID_ARGUMENT, gpubin::canonical_label("H100")),
+              HasSubstr("is not a target"));
+}
+
+TEST(Targets, AProcessorIsDescribedWithoutParsingItsName) {
+  const auto facts = [](const std::string& target) {
+    const gpubin_processor_info info = gpubin::processor_info(target);
+    return std::tuple(std::string(info.backend), info.number, info.family, info.is_portable,
+                      info.features);
+  };
+  using testing::FieldsAre;
+  constexpr uint32_t kBoth = GPUBIN_FEATURE_XNACK | GPUBIN_FEATURE_SRAMECC;
+  EXPECT_THAT(facts("gfx90a:xnack+"), FieldsAre("amdgpu", 0x90aU, 0U, 0U, kBoth));
+  EXPECT_THAT(facts("gfx11-generic"), FieldsAre("amdgpu", 0x11U, 0U, 0U, 0U));
+  EXPECT_THAT(facts("amdgcnspirv"), FieldsAre("amdgpu", 0U, 0U, 1U, 0U));
+  EXPECT_THAT(facts("amdgcn"), FieldsAre("amdgpu", 0U, 0U, 0U, 0U));
+  EXPECT_THAT(facts("sm_100f"), FieldsAre("cuda", 100U, 10U, 0U, 0U));
+  EXPECT_THAT(facts("compute_86"), FieldsAre("cuda", 86U, 8U, 1U, 0U));
+  EXPECT_THAT(facts("compute_90a"), FieldsAre("cuda", 90U, 9U, 0U, 0U));
+  EXPECT_THAT(facts("lto_90"), FieldsAre("", 90U, 9U, 0U, 0U));
+  for (const char* other : {"x86_64", "sm_0", "no such thing", ""})
+    EXPECT_THAT(facts(other), FieldsAre("", 0U, 0U, 0U, 0U)) << other;
+}
+
 TEST(Selection, FileOrderBreaksATrueTie) {
   EXPECT_EQ(
       gpubin::Selection(bundle_of({"gfx1030", "gfx906", "gfx906"}), "gfx906").candidate(0, 0).image,
