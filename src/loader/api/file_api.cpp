@@ -1,6 +1,7 @@
 // The entry points for files.
 #include "loader/api/handles.h"
 #include "loader/file/file.h"
+#include "loader/formats/containers.h"
 
 using namespace gpubin::internal;
 
@@ -79,7 +80,7 @@ gpubin_status gpubin_file_get_bundle(const gpubin_file* file, size_t bundle,
                                      gpubin_bundle_info* out_info) {
   return give_info(out_info, [&](gpubin_bundle_info& info) -> Result<> {
     const Bundle* found = TRY(bundle_at(file, bundle));
-    info.format = to_string(found->format.id);
+    info.format = name_of(found->format.id);
     info.format_id = found->format.id;
     info.format_version = found->format.version;
     info.member = found->member.c_str();

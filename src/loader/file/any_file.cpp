@@ -4,12 +4,9 @@
 #include "loader/file/compiler_marks.h"
 #include "loader/file/host_file.h"
 #include "loader/file/undeclared.h"
-#include "loader/formats/aks2.h"
 #include "loader/formats/archive.h"
 #include "loader/formats/containers.h"
-#include "loader/formats/kpack.h"
 #include "loader/formats/payload.h"
-#include "loader/formats/text_bundle.h"
 #include "loader/formats/unreadable.h"
 #include "loader/targets/bitcode.h"
 #include "loader/targets/vendor.h"
@@ -98,24 +95,15 @@ Result<> read_bare_image(const InputFile& input, FileIndex& index) {
 
 Result<> read_any_file(const InputFile& input, FileIndex& index) {
   const Bytes bytes = input.bytes;
-  const Limits& limits = input.options.limits;
   if (TRY(is_host_file(bytes))) return read_host_file(input, TRY(open_host_file(bytes)), index);
   if (is_archive(bytes)) return read_members(input, index);
 
-  std::vector<Bundle> bundles;
-  if (is_container(bytes)) {
-    bundles = read_containers(bytes, limits, input.header_reader());
-  } else if (is_text_bundle(bytes)) {
-    bundles.push_back(TRY(read_text_bundle(bytes, limits)));
-  } else if (bytes.starts_with(kKpackMagic)) {
-    bundles = TRY(read_kpack(bytes, limits));
-  } else if (is_aks2(bytes)) {
-    bundles.push_back(TRY(read_aks2(bytes, limits)));
-  } else {
+  auto bundles = TRY(read_container_file(bytes, input.options.limits, input.header_reader()));
+  if (!bundles) {
     TRY(refuse_unreadable_file(bytes));
     return read_bare_image(input, index);
   }
-  for (Bundle& bundle : bundles) {
+  for (Bundle& bundle : *bundles) {
     bundle.origin.compiler = compiler_of(bundle);
     complete_labels(index.bundles.emplace_back(std::move(bundle)));
   }

@@ -38,24 +38,6 @@ struct Format {
   unsigned version = 0;  // 0 if it has none.
 };
 
-constexpr const char* to_string(gpubin_format format) {
-  switch (format) {
-    case GPUBIN_FORMAT_BARE_IMAGE: return "bare image";
-    case GPUBIN_FORMAT_CLANG_BUNDLE: return "clang bundle";
-    case GPUBIN_FORMAT_COMPRESSED_BUNDLE: return "compressed clang bundle";
-    case GPUBIN_FORMAT_FATBIN: return "CUDA fatbin";
-    case GPUBIN_FORMAT_KPACK: return "kpack";
-    case GPUBIN_FORMAT_OFFLOAD_BINARY: return "offload binary";
-    case GPUBIN_FORMAT_TEXT_BUNDLE: return "text bundle";
-    case GPUBIN_FORMAT_OBJECT_BUNDLE: return "object bundle";
-    case GPUBIN_FORMAT_OPENMP_DESCRIPTOR: return "OpenMP descriptor";
-    case GPUBIN_FORMAT_AKS2: return "AOTriton archive";
-    case GPUBIN_FORMAT_GCC_OFFLOAD: return "GCC offload image";
-    case GPUBIN_FORMAT_UNKNOWN: break;
-  }
-  return "unknown";
-}
-
 struct Bundle {
   Format format;
   Bytes extent;  // The next container follows it.

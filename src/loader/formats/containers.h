@@ -1,4 +1,4 @@
-// The containers that follow one another, in a section or in a file of their own.
+// The table of containers. A new one is a file with its reader, and a row in containers.cpp.
 #pragma once
 
 #include "binary/header_reader.h"
@@ -6,6 +6,13 @@
 
 namespace gpubin::internal {
 
+const char* name_of(gpubin_format format);
+
+// The bundles of a file that is a container of any kind, or nothing if it is not.
+Result<std::optional<std::vector<Bundle>>> read_container_file(Bytes bytes, const Limits& limits,
+                                                               HeaderReader headers);
+
+// The rest are for the containers that can follow one another, in a section or in a file.
 bool is_container(Bytes bytes);
 
 // The first, whatever follows it.

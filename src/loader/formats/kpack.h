@@ -12,6 +12,8 @@ namespace gpubin::internal {
 
 inline constexpr std::string_view kKpackMagic = "KPAK";
 
+inline bool is_kpack(Bytes bytes) { return bytes.starts_with(kKpackMagic); }
+
 // A bundle for each key of the table, which is its `member`.
 Result<std::vector<Bundle>> read_kpack(Bytes bytes, const Limits& limits);
 

@@ -9,8 +9,10 @@
 namespace gpubin::internal {
 
 struct KnownGpu {
-  const char* target;
-  const char* products;  // Separated by ", ", with the best known first.
+  const char* target = "";
+  const char* products = "";  // Separated by ", ", with the best known first.
+  // The first version of PTX that has it, as 100 * major + minor; or 0.
+  unsigned first_ptx = 0;
   // The first and last toolkits that build for it, as 1000 * major + 10 * minor; or 0.
   unsigned first_toolkit = 0;
   unsigned last_toolkit = 0;
