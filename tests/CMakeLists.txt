@@ -47,6 +47,7 @@ endfunction()
 # The folders mirror src/. A program may have tests from several, since each program is slow to compile.
 gpubin_add_tests(unit_tests
   backends/amdgpu/device_printf_test.cpp
+  base/parsers_test.cpp
   binary/demangling_test.cpp
   binary/unpacker_test.cpp
   loader/origin_test.cpp

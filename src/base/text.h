@@ -72,6 +72,13 @@ inline bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+// Removes and returns what comes before the separator, and removes the separator too.
+inline std::string_view take_before(std::string_view& text, char separator) {
+  const std::string_view field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return field;
+}
+
 // As text.find(), but many times faster where the needle's first byte is common.
 inline size_t find_text(std::string_view text, std::string_view needle, size_t from = 0) {
   if (from >= text.size()) return std::string_view::npos;

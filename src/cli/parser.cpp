@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/number.h"
+#include "base/size_text.h"
 
 namespace gpubin::app {
 namespace {
@@ -18,10 +19,10 @@ CLI::Option* add_option(CLI::App& parser, const Flag& flag, T* value) {
 }
 
 CLI::Option* add_option(CLI::App& parser, const Flag& flag, Flag::Bytes bytes) {
-  // It is made only for a flag that is given, since that takes longer than defining all the flags.
-  const CLI::Validator with_unit(
-      [](std::string& text) { return CLI::AsSizeValue(/*kb_is_1000=*/true)(text); }, "");
-  return add_option(parser, flag, bytes.count)->transform(with_unit);
+  return add_option(parser, flag, bytes.count)->transform([](const std::string& text) {
+    if (const auto size = internal::parse_size(text, /*kilo=*/1000)) return std::to_string(*size);
+    throw CLI::ValidationError(fmt::format("{:?} is not a size such as 512MB or 2GiB", text));
+  });
 }
 
 CLI::Option* add_option(CLI::App& parser, const Flag& flag, Flag::Processes processes) {

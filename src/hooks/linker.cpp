@@ -7,6 +7,8 @@
 #include <climits>
 #include <span>
 
+#include "base/needed_libraries.h"
+
 namespace gpubin::hooks {
 namespace {
 
@@ -21,19 +23,11 @@ link_map* link_map_at(const void* address) {
 void* find_in_dependencies(const void* library, const char* name) {
   const link_map* map = link_map_at(library);
   if (!map) return nullptr;
-  ElfW(Addr) strings = 0;
-  for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
-  }
-  // The linker relocates the dynamic section unless it is read-only.
-  if (strings < map->l_addr) strings += map->l_addr;
-  for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag != DT_NEEDED) continue;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the linker gives numbers
-    const auto* needed = reinterpret_cast<const char*>(strings + entry->d_un.d_val);
-    if (void* found = find_from(needed, name)) return found;
-  }
-  return nullptr;
+  void* found = nullptr;
+  internal::for_each_needed_library(*map, [&](const char* needed) {
+    if (!found) found = find_from(needed, name);
+  });
+  return found;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "binary/elf_dynamic.h"
 
 namespace gpubin::app {
 namespace {
@@ -29,8 +30,6 @@ struct Object {
   std::optional<Strings> runpath{};
   bool no_default_folders = false;
 };
-
-constexpr uint64_t kMaxFolderListSize = 64 << 10;
 
 std::unique_ptr<llvm::MemoryBuffer> map_file(const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return nullptr;
@@ -82,24 +81,16 @@ std::optional<Object> read_object(const std::string& path, const std::string& or
     const auto start = llvm::expectedToOptional(file->toMappedAddr(entry.getPtr()));
     if (start) strings = bytes.after(static_cast<uint64_t>(*start - file->base()));
   }
-  for (const auto& entry : *entries) {
-    const auto text = [&] {
-      // Any number of entries may share one string. Only a list of folders is longer than a path.
-      const uint64_t longest = entry.getTag() == elf::DT_NEEDED ? PATH_MAX : kMaxFolderListSize;
-      return std::string(strings.after(entry.getVal()).first(longest).c_string(0, "").value_or(""));
-    };
-    switch (entry.getTag()) {
-      case elf::DT_NEEDED: object.needed.push_back(expand_tokens(text(), origin)); break;
-      case elf::DT_SONAME: object.soname = text(); break;
-      case elf::DT_RPATH: object.rpath = folders_in(text(), origin); break;
-      case elf::DT_RUNPATH: object.runpath = folders_in(text(), origin); break;
-      case elf::DT_FLAGS_1:
-        object.no_default_folders = (entry.getVal() & elf::DF_1_NODEFLIB) != 0;
-        break;
-      default: break;
-    }
+  const Bytes table(entries->data(), entries->size() * sizeof entries->front());
+  const internal::DynamicNames names = internal::read_dynamic_names(table, strings);
+  object.soname = names.soname;
+  for (const std::string& name : names.needed) object.needed.push_back(expand_tokens(name, origin));
+  if (names.runpath) {
+    object.runpath = folders_in(*names.runpath, origin);
+  } else {
+    object.rpath = folders_in(names.rpath, origin);
   }
-  if (object.runpath) object.rpath.clear();
+  object.no_default_folders = names.no_default_folders;
   return object;
 }
 

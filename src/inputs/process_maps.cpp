@@ -9,42 +9,16 @@
 #include <tuple>
 
 #include "base/errors.h"
-#include "base/number.h"
+#include "base/maps_line.h"
 #include "inputs/read_file.h"
 
 namespace gpubin::app {
 namespace {
 
 namespace fs = std::filesystem;
-using internal::parse_number;
 
 constexpr std::string_view kDeletedMark = " (deleted)";
 constexpr size_t kMaxMapsSize = 1 << 30;
-
-// Removes and returns what comes before the separator, and removes the separator too.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view field = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), field.size() + 1));
-  return field;
-}
-
-// 7f2c4a000000-7f2c4a021000 r-xp 00000000 fe:00 1234      /usr/lib/libx.so
-std::optional<MappedFile> parse_line(std::string_view line, std::string_view& permissions) {
-  const auto take_hex = [&](char end) { return parse_number<uint64_t>(take_until(line, end), 16); };
-  const auto start = take_hex('-');
-  const auto end = take_hex(' ');
-  permissions = take_until(line, ' ');
-  const auto offset = take_hex(' ');
-  const auto device_major = parse_number<uint32_t>(take_until(line, ':'), 16);
-  const auto device_minor = parse_number<uint32_t>(take_until(line, ' '), 16);
-  const auto inode = parse_number<uint64_t>(take_until(line, ' '));
-  if (!start || !end || permissions.size() != 4 || !offset || !device_major || !device_minor ||
-      !inode)
-    return std::nullopt;
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(' ')));
-  return MappedFile{std::string(line), fmt::format("{:x}-{:x}", *start, *end),
-                    makedev(*device_major, *device_minor), *inode, permissions[2] == 'x'};
-}
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
@@ -158,17 +132,19 @@ std::vector<MappedFile> parse_process_maps(std::string_view text, const std::str
   std::vector<MappedFile> files;
   std::map<std::tuple<uint64_t, uint64_t, std::string>, size_t> positions;
   for (size_t number = 1; !text.empty(); ++number) {
-    std::string_view permissions;
-    const std::optional<MappedFile> file = parse_line(take_until(text, '\n'), permissions);
-    if (!file) {
+    const auto line = internal::parse_maps_line(internal::take_before(text, '\n'));
+    if (!line) {
       throw Error(GPUBIN_ERROR_DAMAGED,
                   fmt::format("{}: line {} does not describe a mapping", printable(place), number));
     }
-    if (!file->path.starts_with('/') || (permissions[1] == 'w' && permissions[3] == 's')) continue;
+    if (line->path.empty() || (line->permissions[1] == 'w' && line->permissions[3] == 's'))
+      continue;
+    const MappedFile file{std::string(line->path), fmt::format("{:x}-{:x}", line->start, line->end),
+                          makedev(line->device_major, line->device_minor), line->inode};
     const auto [position, is_new] =
-        positions.try_emplace({file->device, file->inode, file->path}, files.size());
-    if (is_new) files.push_back(*file);
-    files[position->second].executable |= file->executable;
+        positions.try_emplace({file.device, file.inode, file.path}, files.size());
+    if (is_new) files.push_back(file);
+    files[position->second].executable |= line->permissions[2] == 'x';
   }
   return files;
 }

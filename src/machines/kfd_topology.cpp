@@ -2,32 +2,22 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <map>
+#include <gpubin/gpubin.hpp>
 
-#include "base/errors.h"
+#include "base/kfd_nodes.h"
 
 namespace gpubin::app {
-namespace {
-
-namespace fs = std::filesystem;
-
-constexpr uint64_t kSrameccCapability = 0x04000000;
-
-}  // namespace
 
 std::vector<KfdGpu> gpus_without_rocr() {
+  constexpr uint64_t kSrameccCapability = 0x04000000;
   if (!devices_of("amdgpu").empty()) return {};
   const char* other_root = std::getenv("GPUBIN_KFD_TOPOLOGY");
-  const fs::path nodes =
-      fs::path(other_root ? other_root : "/sys/devices/virtual/kfd/kfd/topology") / "nodes";
+  const char* root = other_root ? other_root : internal::kKfdTopology;
   std::vector<KfdGpu> gpus;
   std::error_code ignored;
-  for (size_t node = 0; fs::exists(nodes / std::to_string(node), ignored); ++node) {
-    // In a container, the properties of a GPU that was not passed in cannot be read.
-    std::ifstream file(nodes / std::to_string(node) / "properties");
-    std::map<std::string, uint64_t> properties;
-    for (std::string key; file >> key;) file >> properties[key];
+  for (size_t node = 0; std::filesystem::exists(fmt::format("{}/nodes/{}", root, node), ignored);
+       ++node) {
+    std::map<std::string, uint64_t> properties = internal::read_kfd_properties(root, node);
     const uint64_t version = properties["gfx_target_version"];
     if (properties["simd_count"] == 0 || version == 0) continue;
     std::string target =

@@ -6,10 +6,8 @@
 
 #include <array>
 #include <cerrno>
-#include <cinttypes>
-#include <cstdio>
-#include <map>
-#include <memory>
+
+#include "base/kfd_nodes.h"
 
 namespace gpubin::internal::plugin::amdgpu {
 namespace {
@@ -44,34 +42,22 @@ uint32_t number_of(hsa_agent_t gpu, int attribute) {
   return value;
 }
 
-using File = std::unique_ptr<FILE, int (*)(FILE*)>;
-
-File open_node_file(unsigned node, const char* name) {
-  const std::string path =
-      fmt::format("/sys/devices/virtual/kfd/kfd/topology/nodes/{}/{}", node, name);
-  return {std::fopen(path.c_str(), "re"), std::fclose};
-}
-
 // The driver's own number for a GPU, or 0. An older ROCr cannot be asked, and its node numbers skip
 // the GPUs that a container hides, so the node is then found by its PCI address.
 uint32_t driver_id_of(hsa_agent_t gpu) {
   constexpr int kDriverUid = 0xA112;
   if (const uint32_t id = number_of(gpu, kDriverUid); id != 0) return id;
-  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the kernel writes these files
-  for (unsigned node = 0; const File id_file = open_node_file(node, "gpu_id"); ++node) {
-    const File file = open_node_file(node, "properties");
+  for (size_t node = 0; const KfdFile file = open_kfd_file(kKfdTopology, node, "gpu_id"); ++node) {
     uint32_t id = 0;
-    if (!file || std::fscanf(id_file.get(), "%" SCNu32, &id) != 1 || id == 0) continue;
-    std::map<std::string, uint64_t> properties;
-    std::array<char, 64> name{};
-    for (uint64_t value = 0; std::fscanf(file.get(), "%63s %" SCNu64, name.data(), &value) == 2;)
-      properties[name.data()] = value;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel writes this file
+    if (std::fscanf(file.get(), "%" SCNu32, &id) != 1 || id == 0) continue;
+    std::map<std::string, uint64_t> properties = read_kfd_properties(kKfdTopology, node);
+    if (properties.empty()) continue;
     if (properties["location_id"] == number_of(gpu, HSA_AMD_AGENT_INFO_BDFID) &&
         properties["domain"] == number_of(gpu, HSA_AMD_AGENT_INFO_DOMAIN)) {
       return id;
     }
   }
-  // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
   return 0;
 }
 

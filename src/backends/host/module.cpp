@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "backends/host/host.h"
+#include "base/needed_libraries.h"
 
 namespace gpubin::internal::plugin::host {
 namespace {
@@ -73,19 +74,9 @@ class HostModule final : public Module {
     if (dlinfo(library_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) {
       return fail(GPUBIN_ERROR_RUNTIME, "{}", dlerror());
     }
-    const char* names = nullptr;
-    for (const auto* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag != DT_STRTAB) continue;
-      // Most ports relocate the entry in place; some leave it an offset.
-      const uint64_t address = entry->d_un.d_ptr;
-      names = static_cast<const char*>(
-          pointer_to(address < map->l_addr ? address + map->l_addr : address));
-    }
-    for (const auto* entry = map->l_ld; names && entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag != DT_NEEDED) continue;
-      void* needed = dlopen(names + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-      if (needed) dlclose(needed);
-    }
+    for_each_needed_library(*map, [](const char* name) {
+      if (void* needed = dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) dlclose(needed);
+    });
     return {};
   }
 

@@ -5,7 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "base/number.h"
+#include "base/size_text.h"
 #include "commands/run/array_source.h"
 #include "commands/run/number_text.h"
 
@@ -39,7 +39,7 @@ Array zeros(const ElementType& type, std::string_view text) {
   size_t count = 1;
   for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
     end = text.find('x', start);
-    const size_t extent = parse_size(text.substr(start, end - start)).value_or(SIZE_MAX);
+    const size_t extent = internal::parse_size(text.substr(start, end - start)).value_or(SIZE_MAX);
     if (extent > most || __builtin_mul_overflow(count, extent, &count) || count > most ||
         shape.size() == kMaxDimensions || (extent == 0 && text.find('x') != std::string_view::npos))
       throw invalid_argument("{:?} is not a count from 0 to {}", text, most);
@@ -83,7 +83,7 @@ void append_field(HostValue& whole, const HostValue& field) {
 }
 
 size_t parse_alignment(std::string_view text) {
-  const size_t alignment = parse_size(text).value_or(0);
+  const size_t alignment = internal::parse_size(text).value_or(0);
   if (std::has_single_bit(alignment) && alignment <= kMaxAlignment) return alignment;
   throw invalid_argument("align takes a power of 2 up to {}, not {:?}", kMaxAlignment, text);
 }
@@ -189,23 +189,6 @@ KernelInputs parse_kernel_inputs(std::span<const std::string> arguments,
     }));
   }
   return inputs;
-}
-
-std::optional<uint64_t> parse_size(std::string_view text) {
-  const std::string lower = internal::lower_case(trimmed(text));
-  const size_t digits = std::min(lower.find_first_not_of("0123456789"), lower.size());
-  std::string_view unit = trimmed(std::string_view(lower).substr(digits));
-  unsigned shift = 0;
-  if (const size_t power = std::string_view("kmg").find(unit.empty() ? ' ' : unit.front());
-      power != std::string_view::npos) {
-    shift = 10 * static_cast<unsigned>(power + 1);
-    unit.remove_prefix(1);
-    consume(unit, "i");
-  }
-  consume(unit, "b");
-  const auto number = internal::parse_number<uint64_t>(lower.substr(0, digits));
-  if (!number || !unit.empty() || *number > UINT64_MAX >> shift) return std::nullopt;
-  return *number << shift;
 }
 
 }  // namespace gpubin::app

@@ -41,7 +41,4 @@ struct KernelInputs {
 KernelInputs parse_kernel_inputs(std::span<const std::string> arguments,
                                  std::span<const std::string> settings);
 
-// Reads a size or a count, in which K, M and G are powers of 1,024: 512, 48K, 8MB, 1GiB.
-std::optional<uint64_t> parse_size(std::string_view text);
-
 }  // namespace gpubin::app

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/number.h"
+#include "base/size_text.h"
 #include "commands/common/console.h"
 #include "commands/run/results.h"
 #include "commands/run/timed_launch.h"
@@ -23,7 +24,7 @@ uint64_t parse_count(std::string_view flag, std::string_view text) {
 }
 
 uint64_t parse_bytes(std::string_view flag, std::string_view text) {
-  if (const auto size = parse_size(text)) return *size;
+  if (const auto size = internal::parse_size(text)) return *size;
   throw invalid_argument("{} takes a size such as 512 or 48K, not {:?}", flag, text);
 }
 
@@ -32,7 +33,7 @@ Dim3 parse_dimensions(std::string_view flag, std::string_view text) {
   std::string_view rest = text;
   for (uint32_t& extent : extents) {
     const size_t end = rest.find_first_of(",x");
-    const uint64_t number = parse_size(rest.substr(0, end)).value_or(0);
+    const uint64_t number = internal::parse_size(rest.substr(0, end)).value_or(0);
     if (number == 0 || number > UINT32_MAX) break;
     extent = static_cast<uint32_t>(number);
     if (end == std::string_view::npos) return {extents[0], extents[1], extents[2]};

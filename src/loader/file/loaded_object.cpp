@@ -6,6 +6,8 @@
 #include <fstream>
 #include <map>
 
+#include "base/maps_line.h"
+
 namespace gpubin::internal {
 namespace {
 
@@ -14,9 +16,7 @@ std::map<uint64_t, std::string> mapped_files() {
   std::map<uint64_t, std::string> files;
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {
-    const size_t path = line.find('/');
-    files[std::stoull(line.substr(line.find('-') + 1), nullptr, 16)] =
-        path == std::string::npos ? "" : line.substr(path);
+    if (const auto mapping = parse_maps_line(line)) files[mapping->end] = mapping->path;
   }
   return files;
 }
