@@ -120,11 +120,11 @@ class AmdDevice final : public Device {
     if (name.empty()) name = TRY(text_info(gpu, HSA_AGENT_INFO_NAME));
     const std::vector<hsa_isa_t> isas = TRY(isas_of(gpu));
     target = TRY(isa_name(isas.front()));
-    max_rocm_version = newest_rocm(/*lists_families=*/isas.size() > 1);
-    if (max_rocm_version == kLastRocmBeforeV6) max_code_object_version = 5;
-    native = gpu.handle;
+    info.max_rocm_version = newest_rocm(/*lists_families=*/isas.size() > 1);
+    if (info.max_rocm_version == kLastRocmBeforeV6) info.max_code_object_version = 5;
+    info.native = gpu.handle;
     agent_.generation = amd_generation_of(target);
-    max_grid = grid_limits(agent_.generation);
+    std::ranges::copy(grid_limits(agent_.generation), info.max_grid);
     TRY(find_capabilities());
     const auto location = TRY(agent_info<uint32_t>(gpu, HSA_AMD_AGENT_INFO_BDFID));
     const auto domain = TRY(agent_info<uint32_t>(gpu, HSA_AMD_AGENT_INFO_DOMAIN));
@@ -194,22 +194,23 @@ class AmdDevice final : public Device {
     agent_.simds_per_unit = TRY(number(HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU));
     agent_.waves_per_unit = TRY(number(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU));
     agent_.has_host_atomics = has_host_atomics(agent_.handle, agent_.host).value_or(false);
-    warp_size = TRY(number(HSA_AGENT_INFO_WAVEFRONT_SIZE));
-    resident_warps = agent_.resident_waves();
+    info.warp_size = TRY(number(HSA_AGENT_INFO_WAVEFRONT_SIZE));
+    info.resident_warps = agent_.resident_waves();
     // The header of ROCm 5.2 lacks the second of these, and older headers lack both.
     constexpr int kCooperativeUnits = 0xA014;
     constexpr int kTimestampFrequency = 0xA016;
     agent_.cooperative_units = number(kCooperativeUnits).value_or(agent_.compute_units);
-    clock_hz = agent_info<uint64_t>(agent_.handle, kTimestampFrequency).value_or(0);
+    info.clock_hz = agent_info<uint64_t>(agent_.handle, kTimestampFrequency).value_or(0);
 
-    capabilities = GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED |
-                   GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER | GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL;
-    capabilities |=
+    info.capabilities = GPUBIN_BACKEND_CAN_TELL_WHICH_LAUNCH_FAILED |
+                        GPUBIN_BACKEND_CAN_PRINT_FROM_BUFFER |
+                        GPUBIN_BACKEND_CAN_SERVE_PHASED_HOSTCALL;
+    info.capabilities |=
         GPUBIN_CAN_RUN_OPENMP | GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME;
-    if (agent_.has_host_atomics) capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC;
+    if (agent_.has_host_atomics) info.capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC;
     if (agent_.generation.major >= 9 &&
         TRY(agent_info<bool>(agent_.handle, HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES))) {
-      capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
+      info.capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
     }
     return {};
   }

@@ -65,22 +65,14 @@ gpubin_status start_devices(size_t* out_count, gpubin_backend_sink sink) {
 
 void describe_device(size_t index, gpubin_backend_device_info* out_info) {
   Device& device = *devices().opened[index];
-  *out_info = {.device = reinterpret_cast<gpubin_backend_device*>(&device),
-               .name = device.name.c_str(),
-               .target = device.target.c_str(),
-               .pci_address = device.pci_address.c_str(),
-               .uuid = device.uuid.c_str(),
-               .native = device.native,
-               .capabilities = device.capabilities,
-               .jit_only_variables = device.jit_only_variables.c_str(),
-               .no_jit_variables = device.no_jit_variables.c_str(),
-               .max_code_object_version = device.max_code_object_version,
-               .max_rocm_version = device.max_rocm_version,
-               .cuda_driver_version = device.cuda_driver_version,
-               .warp_size = device.warp_size,
-               .resident_warps = device.resident_warps,
-               .clock_hz = device.clock_hz,
-               .max_grid = {device.max_grid[0], device.max_grid[1], device.max_grid[2]}};
+  *out_info = device.info;
+  out_info->device = reinterpret_cast<gpubin_backend_device*>(&device);
+  out_info->name = device.name.c_str();
+  out_info->target = device.target.c_str();
+  out_info->pci_address = device.pci_address.c_str();
+  out_info->uuid = device.uuid.c_str();
+  out_info->jit_only_variables = device.jit_only_variables.c_str();
+  out_info->no_jit_variables = device.no_jit_variables.c_str();
 }
 
 gpubin_status check_device(gpubin_backend_device* device, uint64_t* out_generation,

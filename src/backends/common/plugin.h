@@ -4,7 +4,6 @@
 
 #include <gpubin/backend.h>
 
-#include <array>
 #include <memory>
 #include <span>
 #include <string>
@@ -80,21 +79,14 @@ class Device : public Object {
   virtual uint64_t generation() { return 0; }
   virtual Result<> health() { return {}; }
 
+  // describe_device gives `info`, with the device's handle and these strings filled in.
+  gpubin_backend_device_info info{};
   std::string name;
   std::string target;
-  uint32_t max_code_object_version = 0;
-  uint32_t max_rocm_version = 0;
-  uint32_t cuda_driver_version = 0;
   std::string pci_address;
   std::string uuid;
-  uint64_t native = 0;
-  uint64_t capabilities = 0;
   std::string jit_only_variables;
   std::string no_jit_variables;
-  std::array<uint64_t, 3> max_grid{};
-  uint32_t warp_size = 0;
-  uint64_t resident_warps = 0;
-  uint64_t clock_hz = 0;
 };
 
 struct Devices {

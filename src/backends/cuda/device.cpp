@@ -36,13 +36,13 @@ class CudaDevice final : public Device {
 
     int version = 0;
     TRY(CU(cuDriverGetVersion, &version));
-    cuda_driver_version = static_cast<uint32_t>(version);
+    info.cuda_driver_version = static_cast<uint32_t>(version);
     // The driver applies these when it chooses from a fatbin. We choose, so we must.
     jit_only_variables = variables_in_force("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT");
     no_jit_variables = variables_in_force("CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
-    max_grid = {TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)),
-                TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)),
-                TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))};
+    info.max_grid[0] = TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
+    info.max_grid[1] = TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y));
+    info.max_grid[2] = TRY(number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z));
     TRY(find_capabilities(major));
     return identify();
   }
@@ -112,27 +112,28 @@ class CudaDevice final : public Device {
   Result<> find_capabilities(int major) {
     constexpr int kFirstMajorWithClusters = 9;
     constexpr uint32_t kFirstDriverWithBlockOfOne = 12090;
-    if (cuda_driver_version >= kFirstDriverWithBlockOfOne)
-      capabilities = GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE;
-    capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
-                    GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_LINK | GPUBIN_CAN_QUEUE_COPIES |
-                    GPUBIN_CAN_TIME;
+    if (info.cuda_driver_version >= kFirstDriverWithBlockOfOne)
+      info.capabilities = GPUBIN_BACKEND_CAN_TAKE_BLOCK_OF_ONE;
+    info.capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
+                         GPUBIN_CAN_SET_LIMITS | GPUBIN_CAN_LINK | GPUBIN_CAN_QUEUE_COPIES |
+                         GPUBIN_CAN_TIME;
     if (TRY(number(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)) != 0)
-      capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
+      info.capabilities |= GPUBIN_CAN_LAUNCH_COOPERATIVELY;
     if (major >= kFirstMajorWithClusters && can_launch_clusters())
-      capabilities |= GPUBIN_CAN_LAUNCH_CLUSTERS;
+      info.capabilities |= GPUBIN_CAN_LAUNCH_CLUSTERS;
 
-    warp_size = TRY(number(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
+    info.warp_size = TRY(number(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
     const uint64_t multiprocessors = TRY(number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
-    resident_warps = multiprocessors *
-                     TRY(number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)) / warp_size;
-    clock_hz = std::nano::den;  // A kernel's %globaltimer counts nanoseconds.
+    info.resident_warps = multiprocessors *
+                          TRY(number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)) /
+                          info.warp_size;
+    info.clock_hz = std::nano::den;  // A kernel's %globaltimer counts nanoseconds.
     return {};
   }
 
   Result<> identify() {
     const CUdevice device = context_.device();
-    native = static_cast<uint64_t>(device);
+    info.native = static_cast<uint64_t>(device);
     const uint32_t domain = TRY(number(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID));
     const uint32_t bus = TRY(number(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID));
     pci_address = pci_address_of(domain, bus, TRY(number(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)), 0);

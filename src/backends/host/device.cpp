@@ -29,9 +29,9 @@ class HostDevice final : public Device {
     uname(&system);
     name = processor_name();
     target = system.machine;
-    capabilities = GPUBIN_BACKEND_CAN_RUN_AFTER_FORK | GPUBIN_BACKEND_CAN_PASS_ARGUMENT_ARRAY;
-    capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
-                    GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME;
+    info.capabilities = GPUBIN_BACKEND_CAN_RUN_AFTER_FORK | GPUBIN_BACKEND_CAN_PASS_ARGUMENT_ARRAY;
+    info.capabilities |= GPUBIN_CAN_PRINT | GPUBIN_CAN_MALLOC | GPUBIN_CAN_RUN_OPENMP |
+                         GPUBIN_CAN_QUEUE_COPIES | GPUBIN_CAN_TIME;
   }
 
   Result<std::unique_ptr<Module>> load(const gpubin_backend_image& image) override {
