@@ -22,6 +22,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -286,10 +287,11 @@ inline std::vector<Device> devices() {
 }
 
 // Starts no other backend.
-inline std::vector<Device> devices_of(const std::string& backend) {
+inline std::vector<Device> devices_of(std::string_view backend) {
+  const std::string name(backend);
   std::vector<gpubin_device*> handles(
-      detail::get<size_t>(gpubin_backend_get_devices, backend.c_str(), nullptr, size_t{0}));
-  detail::get<size_t>(gpubin_backend_get_devices, backend.c_str(), handles.data(), handles.size());
+      detail::get<size_t>(gpubin_backend_get_devices, name.c_str(), nullptr, size_t{0}));
+  detail::get<size_t>(gpubin_backend_get_devices, name.c_str(), handles.data(), handles.size());
   return {handles.begin(), handles.end()};
 }
 

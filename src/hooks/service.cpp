@@ -39,7 +39,7 @@ std::vector<Device> gpus_for_openmp(const File& library) {
   for (const bool expected : {true, false}) {
     for (const std::string_view backend : kBackends) {
       if (has_images(backend) == expected)
-        std::ranges::copy(app::gpus_of(backend), std::back_inserter(gpus));
+        std::ranges::copy(devices_of(backend), std::back_inserter(gpus));
     }
     if (!gpus.empty()) break;
   }
@@ -139,7 +139,7 @@ std::span<const Replacement> serve(const Request& request) {
   const Libraries libraries = open_libraries(request);
   if (libraries.files.empty()) return {};
   const std::vector<Device> gpus = request.runtime == Runtime::Hip
-                                       ? app::gpus_of(app::kAmdBackend)
+                                       ? devices_of(app::kAmdBackend)
                                        : gpus_for_openmp(libraries.files.front());
   // The runtime itself says that there is no GPU.
   if (gpus.empty()) return {};

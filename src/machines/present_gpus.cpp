@@ -33,11 +33,9 @@ bool has_images_for(const File& file, std::string_view backend) {
   return false;
 }
 
-std::vector<Device> gpus_of(std::string_view backend) { return devices_of(std::string(backend)); }
-
 std::map<std::string, std::string> settings_that_hide(std::string_view backend,
                                                       std::span<const Device> unfit) {
-  const std::vector<internal::VisibleGpu> kept = gpus_to_keep(gpus_of(backend), unfit);
+  const std::vector<internal::VisibleGpu> kept = gpus_to_keep(devices_of(backend), unfit);
   if (kept.empty()) return {};
   const bool is_amd = backend == kAmdBackend;
   const bool hip_chooses =
@@ -58,7 +56,7 @@ std::map<std::string, std::string> settings_that_hide(std::string_view backend,
 }
 
 std::string advice_on_hiding(std::string_view backend, std::span<const Device> unfit) {
-  const std::vector<Device> gpus = gpus_of(backend);
+  const std::vector<Device> gpus = devices_of(backend);
   std::vector<std::string> names;
   for (const internal::VisibleGpu& gpu : gpus_to_keep(gpus, unfit))
     names.push_back(fmt::format("GPU {} ({})", gpu.position, gpus[gpu.position].info().target));

@@ -15,8 +15,6 @@ inline constexpr std::string_view kNvidiaBackend = "cuda";
 
 bool has_images_for(const File& file, std::string_view backend);
 
-std::vector<Device> gpus_of(std::string_view backend);
-
 // The environment variables that hide the `unfit` among a backend's GPUs. There are none unless
 // some of its GPUs are unfit and some are not. Nor are there any if the others cannot be named: a
 // GPU that has no UUID has only its number, which a variable that is set may have changed.

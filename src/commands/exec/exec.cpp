@@ -51,7 +51,7 @@ std::map<std::string, std::string> hide_unfit_gpus(const std::string& program,
     // No side file can stand in for a fatbin.
     const bool is_hooked = std::ranges::none_of(libraries, has_fatbin);
     const Plan plan =
-        make_plan(libraries, gpus_of(backend), is_hooked ? folders : folders.first(0));
+        make_plan(libraries, devices_of(backend), is_hooked ? folders : folders.first(0));
     settings.merge(settings_that_hide(backend, plan.unfit_gpus));
   }
   return settings;
@@ -70,7 +70,7 @@ std::vector<std::string> explain_cuda_code(std::span<const std::string> loaded) 
     if (has_fatbin(file)) request.inputs.paths.emplace_back(file.info().name);
   }
   if (request.inputs.paths.empty()) return {};
-  const std::vector<Device> gpus = gpus_of(kNvidiaBackend);
+  const std::vector<Device> gpus = devices_of(kNvidiaBackend);
   if (gpus.empty()) return {};
 
   const CheckReport report = check(request);
