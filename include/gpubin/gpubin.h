@@ -44,7 +44,7 @@
 
 /* The release that this header belongs to. The library may be newer; see gpubin_version(). */
 #define GPUBIN_VERSION_MAJOR 0
-#define GPUBIN_VERSION_MINOR 2
+#define GPUBIN_VERSION_MINOR 3
 #define GPUBIN_VERSION_PATCH 0
 
 #define GPUBIN_API __attribute__((visibility("default")))

@@ -47,3 +47,9 @@ set_target_properties(gpubin_hooks_service PROPERTIES
   INSTALL_RPATH "$ORIGIN/../..")
 
 gpubin_add_hooks_module(audit)
+
+# These two start before a program does, in two namespaces, and a sanitizer can be in only one.
+foreach(target gpubin_hooks gpubin_hooks_audit)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+endforeach()

@@ -10,15 +10,22 @@
 #include <thread>
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 #include "support/failure.h"
 #include "support/paths.h"
 
-// The sanitizer's own count, which unlike the resident size has no noise.
-extern "C" size_t
-__sanitizer_get_current_allocated_bytes();  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
+
+// The allocator's own count, which unlike the resident size has no noise.
+size_t allocated_bytes() {
+  return __sanitizer_get_current_allocated_bytes != nullptr
+             ? __sanitizer_get_current_allocated_bytes()
+             : mallinfo2().uordblks;
+}
 
 constexpr int kThreads = 16;
 
@@ -36,7 +43,7 @@ void stress(gpubin::Device device, const std::string& file, int rounds) {
   // NOLINTNEXTLINE(bugprone-exception-escape): to terminate is to fail the test
   std::barrier next_program(kThreads, [&]() noexcept {
     shared.emplace(gpubin::File::open(path), device);
-    memory.push_back(__sanitizer_get_current_allocated_bytes());
+    memory.push_back(allocated_bytes());
   });
   const auto launch = [&](const gpubin::Program& program, const gpubin::Queue& queue, int a) {
     const gpubin::Buffer<int> x(device, {1, 2});

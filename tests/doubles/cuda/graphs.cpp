@@ -1,5 +1,6 @@
 // Capturing a stream's launches into a graph, by the rules that cuda.h gives for
 // cuThreadExchangeStreamCaptureMode. A graph is also its own executable form.
+#include <list>
 #include <utility>
 
 #include "internal.h"
@@ -62,7 +63,8 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
     std::optional<Capture> capture = std::exchange(stream_of(stream).capture, std::nullopt);
     if (!capture) return CUDA_ERROR_ILLEGAL_STATE;
     if (capture->is_invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    *graph = new CUgraph_st(std::move(capture->graph));
+    static std::list<CUgraph_st> graphs;
+    *graph = &graphs.emplace_back(std::move(capture->graph));
     return CUDA_SUCCESS;
   });
 }
