@@ -14,7 +14,8 @@ using gpubin::internal::HostcallProtocol;
 enum Build : uint8_t { Phased = 1, Malloc = 2, Swap = 4, Stripped = 8 };
 
 gpubin::File build(unsigned how, Strings flags = {}, const std::string& target = "gfx906") {
-  if ((how & Phased) != 0) flags.insert(flags.end(), {"-include", "backends/amdgpu/kernels/phased_hostcall.h"});
+  if ((how & Phased) != 0)
+    flags.insert(flags.end(), {"-include", "backends/amdgpu/kernels/phased_hostcall.h"});
   if ((how & Malloc) != 0) flags.emplace_back("-DMALLOC");
   if ((how & Swap) != 0) flags.emplace_back("-DSWAP");
   if ((how & Stripped) != 0) flags.insert(flags.end(), {"-Xoffload-linker", "--discard-all"});

@@ -59,10 +59,12 @@ TEST(Rpc, AnImageWhoseConstructorLeadsToTheClientIsNotLoaded) {
 TEST(Rpc, AStrippedImageIsRefusedOnlyIfSomeCodeRefersToTheClient) {
   const gpubin::Device device = start_gpu("gfx906");
   const Buffer<int64_t> out(device, 1);
-  const Program used(compile("backends/amdgpu/kernels/rpc.cu", {"-Xoffload-linker", "--discard-all"}), device);
+  const Program used(
+      compile("backends/amdgpu/kernels/rpc.cu", {"-Xoffload-linker", "--discard-all"}), device);
   FAILURE(UNSUPPORTED, used.kernel("through_calls").launch({}, out));
   const Program unused(
-      compile("backends/amdgpu/kernels/rpc.cu", {"-Xoffload-linker", "--discard-all", "-DUNUSED"}), device);
+      compile("backends/amdgpu/kernels/rpc.cu", {"-Xoffload-linker", "--discard-all", "-DUNUSED"}),
+      device);
   unused.kernel("innocent").launch({}, out);
   EXPECT_THAT(out.read(), ElementsAre(5));
 }
@@ -94,7 +96,8 @@ Strings rpc_users(const std::string& image) {
 TEST(Rpc, UsersAreFoundInTheCodeOfEveryGeneration) {
   for (const char* target :
        {"gfx700", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250"}) {
-    const gpubin::File file = compile("backends/amdgpu/kernels/rpc.cu", {"-DTABLE", "-nogpulib"}, target);
+    const gpubin::File file =
+        compile("backends/amdgpu/kernels/rpc.cu", {"-DTABLE", "-nogpulib"}, target);
     EXPECT_THAT(rpc_users(bytes_of(file.image(0, 0))),
                 UnorderedElementsAre("directly", "through_calls", "through_table"))
         << target;
