@@ -4,6 +4,7 @@
 # `base` tree.
 
 readonly trees=$PWD/build/trials/trees
+# shellcheck disable=SC2034 # The trials use it.
 readonly library_folder=usr/lib/x86_64-linux-gnu
 
 # The packages of each tree. A name with no suite is from sid.
