@@ -19,7 +19,8 @@ def may_include(source: Path, header: str) -> bool:
     user, used = source.parts[0], header.split("/", maxsplit=1)[0]
     if used not in ORDER or used == user:
         return True
-    # A plugin links nothing of gpubin, and the hooks need only libc. Their service is a module apart.
+    # A plugin links nothing of gpubin, and the hooks need only libc. Their service is a module
+    # apart.
     if user == "backends" or (user == "hooks" and source.stem != "service"):
         return used == "base"
     if used == "backends" or (used == "loader" and user not in MAY_REACH_INTO_THE_LOADER):
