@@ -16,9 +16,9 @@ void for_each_needed_library(const link_map& object, Visit visit) {
   // The linker relocates the dynamic section unless it is read-only.
   if (strings < object.l_addr) strings += object.l_addr;
   for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag != DT_NEEDED) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the linker gives numbers
-    if (entry->d_tag == DT_NEEDED)
-      visit(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
+    visit(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
   }
 }
 

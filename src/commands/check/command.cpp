@@ -9,6 +9,7 @@ namespace gpubin::app {
 namespace {
 
 class CheckCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add_inputs(request_.inputs);
     flags.add("--target LIST", &request_.machines.targets,
@@ -51,6 +52,7 @@ Exits with 0 if every file that holds GPU code runs, 1 if not, and 2 on an error
     return report.outcome;
   }
 
+ private:
   CheckRequest request_;
   bool verbose_ = false;
 };

@@ -8,6 +8,7 @@ namespace gpubin::app {
 namespace {
 
 class DevicesCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     add_json_flag(flags);
     flags.notes = R"(Examples:

@@ -9,6 +9,7 @@ namespace gpubin::app {
 namespace {
 
 class DiffCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add("OLD", &request_.old_path, "A file, a folder, a package or a container image")
         .is_required = true;
@@ -32,6 +33,7 @@ Exits with 1 if a GPU or a kernel was lost, or if a newer driver or ROCm is need
     return report.outcome;
   }
 
+ private:
   DiffRequest request_;
   bool verbose_ = false;
 };

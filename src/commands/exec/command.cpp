@@ -8,6 +8,7 @@ namespace gpubin::app {
 namespace {
 
 class ExecCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add("PROGRAM", &program_, "The program; its arguments follow it").is_required = true;
     flags.rest = &request_.command;
@@ -35,6 +36,7 @@ explained if the program fails.)";
     return static_cast<Outcome>(ending.exit_status);
   }
 
+ private:
   std::string program_;
   ExecRequest request_;
 };

@@ -8,6 +8,7 @@ namespace gpubin::app {
 namespace {
 
 class ExtractCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add("FILE", &path_, "A program, library, object, archive, bundle or image").is_required =
         true;
@@ -36,6 +37,7 @@ A name is made of the file's, the bundle's number and the target: libsolver-3-gf
     return report.outcome;
   }
 
+ private:
   std::string path_;
   FileOptions reading_;
   ExtractRequest request_;

@@ -5,6 +5,7 @@ namespace gpubin::app {
 namespace {
 
 class ListCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add_inputs(options_.inputs);
     flags.add("--images", &options_.images, "Show each image of each bundle");
@@ -26,6 +27,7 @@ class ListCommand final : public Command {
     return list(options_);
   }
 
+ private:
   ListOptions options_;
 };
 

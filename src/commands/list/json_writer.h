@@ -45,8 +45,12 @@ class JsonWriter {
     internal::needs_no_escaping(text) ? plain(llvm::StringRef(text)) : splice(json_text(text));
   }
   void number(uint64_t value) { plain(value); }
+  // NOLINTNEXTLINE(misc-no-recursion): the trees are our own, and shallow
   void value(const Json& tree) {
-    if (!tree.is_structured()) return splice(json_text(tree));
+    if (!tree.is_structured()) {
+      splice(json_text(tree));
+      return;
+    }
     tree.is_object() ? begin_object() : begin_array();
     for (const auto& item : tree.items())
       (tree.is_object() ? key(item.key()) : *this).value(item.value());

@@ -9,6 +9,7 @@ namespace gpubin::app {
 namespace {
 
 class PruneCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags
         .add("PATH", &request_.path, "A program, library, object, archive, bundle, folder or wheel")
@@ -41,6 +42,7 @@ The input is never changed. Exits with 1, and writes nothing, if it has no code 
     return Outcome::Yes;
   }
 
+ private:
   PruneRequest request_;
 };
 

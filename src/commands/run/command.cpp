@@ -5,6 +5,7 @@ namespace gpubin::app {
 namespace {
 
 class RunCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add("FILE", &options_.file, "The file that holds the kernel").is_required = true;
     flags.add("KERNEL", &options_.kernel, "Its name, or a part that is unique").is_required = true;
@@ -64,6 +65,7 @@ An OpenMP region takes u64=0 before the values that it captures or, from clang 2
     return run_kernel(options_);
   }
 
+ private:
   RunOptions options_;
 };
 

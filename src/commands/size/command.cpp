@@ -9,6 +9,7 @@ namespace gpubin::app {
 namespace {
 
 class SizeCommand final : public Command {
+ public:
   void define(Flags& flags) override {
     flags.add_inputs(request_.inputs);
     flags.add_fleet(request_.machines, request_.with_fallback);
@@ -31,6 +32,7 @@ class SizeCommand final : public Command {
     return report.outcome;
   }
 
+ private:
   SizeRequest request_;
   uint64_t top_ = kDefaultTop;
 };

@@ -10,8 +10,10 @@ class DmaEngine final : public Engine {
  public:
   DmaEngine(const Gpu& gpu, const kfd_ioctl_create_queue_args& args, uint64_t& doorbell);
 
- private:
+ protected:
   bool process_next() override;
+
+ private:
   bool execute(uint32_t header);
 
   // These take the next words of the packet.

@@ -147,6 +147,7 @@ bool PacketProcessor::dispatch(const Packet& packet, uint64_t address) {
 
 // A page fault goes to the driver. The rest go to the queue's owner, as the trap handler sends
 // them.
+// NOLINTNEXTLINE(misc-no-recursion): it tries again once the runtime has given scratch memory
 bool PacketProcessor::execute(const simulator::Dispatch& dispatch) {
   using enum simulator::Ending::Kind;
   const simulator::Ending ending = simulator::execute(dispatch, *this);

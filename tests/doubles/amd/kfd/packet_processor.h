@@ -15,6 +15,9 @@ class PacketProcessor final : public Engine, simulator::Machine {
 
   void give_wave_sync() { has_wave_sync_ = true; }
 
+ protected:
+  bool process_next() override;
+
  private:
   simulator::Memory& address_space() override { return memory(); }
   void interrupt() override { handle_interrupt(); }
@@ -23,7 +26,6 @@ class PacketProcessor final : public Engine, simulator::Machine {
   simulator::WaveSync* wave_sync() override { return has_wave_sync_ ? &wave_sync_ : nullptr; }
 
   // Each of these gives false if the queue is to run nothing more.
-  bool process_next() override;
   bool dispatch(const hsa_kernel_dispatch_packet_t& packet, uint64_t address);
   bool execute(const simulator::Dispatch& dispatch);
   bool await_dependencies(const hsa_barrier_and_packet_t& barrier, bool needs_all);

@@ -114,6 +114,7 @@ int open(const char* path, int flags, ...) {
   return real(path, flags, mode);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): to terminate is to fail the test
 int ioctl(int file, unsigned long request, ...) noexcept {
   static auto* const real = REAL(ioctl);
   va_list rest;

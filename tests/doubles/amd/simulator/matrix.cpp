@@ -57,11 +57,33 @@ Semantics multiply_add(Shape shape) {
   };
 }
 
+constexpr unsigned kSide = 16;
+using Factor = std::array<std::array<double, kSide>, 32>;
+
+// Integers are exact in a double.
+double value_of(Format format, uint64_t bits) {
+  return format.kind == Format::Kind::Float ? format.to_real(bits)
+                                            : static_cast<double>(format.to_integer(bits));
+}
+
+// What each lane holds of a source. neg_lo has a bit for each source whose integers are signed.
+Factor factor_of(Wave& wave, const Instruction& instruction, size_t source, Format format) {
+  if (format.kind != Format::Kind::Float && has_bit(instruction.neg_lo, source))
+    format.kind = Format::Kind::Signed;
+  Factor factor{};
+  for (unsigned lane = 0; lane < 32; ++lane) {
+    for (unsigned k = 0, bit = 0; k < kSide; ++k, bit += format.bits) {
+      const uint32_t word = wave.vector(instruction.operands[1 + source], bit / 32)[lane];
+      factor[lane][k] = value_of(format, word >> (bit % 32));
+    }
+  }
+  return factor;
+}
+
 // gfx11 multiplies matrices of 16 by 16. A lane holds a row of A and a column of B, and the second
 // 16 lanes repeat the first. A register of the result holds two rows.
 Semantics multiply_add_on_gfx11(Format input, Format output) {
   return [=](Wave& wave, const Instruction& instruction) {
-    constexpr unsigned kSide = 16;
     const auto& operands = instruction.operands;
     const bool is_real = input.kind == Format::Kind::Float;
     if (wave.lanes != 32 || operands[1].count != kSide * input.bits / 32 ||
@@ -69,27 +91,14 @@ Semantics multiply_add_on_gfx11(Format input, Format output) {
         (is_real && (instruction.neg_lo != 0 || instruction.neg_hi != 0 || instruction.clamp))) {
       not_simulated(instruction);
     }
-    // Integers are exact in a double. neg_lo has a bit for each source whose integers are signed.
-    const auto value_of = [&](Format format, uint64_t bits) {
-      return is_real ? format.to_real(bits) : static_cast<double>(format.to_integer(bits));
-    };
-    std::array<std::array<std::array<double, kSide>, 32>, 2> inputs{};
-    for (size_t source = 0; source < 2; ++source) {
-      Format format = input;
-      if (!is_real && has_bit(instruction.neg_lo, source)) format.kind = Format::Kind::Signed;
-      for (unsigned lane = 0; lane < 32; ++lane) {
-        for (unsigned k = 0, bit = 0; k < kSide; ++k, bit += input.bits) {
-          const uint32_t word = wave.vector(operands[1 + source], bit / 32)[lane];
-          inputs[source][lane][k] = value_of(format, word >> (bit % 32));
-        }
-      }
-    }
+    const Factor a = factor_of(wave, instruction, 0, input);
+    const Factor b = factor_of(wave, instruction, 1, input);
     std::vector<VectorRegister> results(operands[0].count);
     for (unsigned index = 0; index < results.size(); ++index) {
       for (unsigned lane = 0; lane < 32; ++lane) {
-        const auto& row = inputs[0][(2 * index) + (lane / kSide) + (lane & kSide)];
+        const auto& row = a[(2 * index) + (lane / kSide) + (lane & kSide)];
         double sum = value_of(output, word_of(wave, operands[3], index, lane, output));
-        for (unsigned k = 0; k < kSide; ++k) sum += row[k] * inputs[1][lane][k];
+        for (unsigned k = 0; k < kSide; ++k) sum += row[k] * b[lane][k];
         if (instruction.clamp) sum = std::clamp<double>(sum, INT32_MIN, INT32_MAX);
         const uint64_t kept = wave.vector(operands[0], index)[lane] & ~low_bits(output.bits);
         results[index][lane] =
