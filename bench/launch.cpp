@@ -1,4 +1,4 @@
-// The cost from C++ of the launch that bench/python.py makes from Python.
+// The cost from C++ of the launch that bench/launch.py makes from Python.
 // Usage: bench_launch KERNELS DEVICE
 #include <cstdio>
 #include <gpubin/gpubin.hpp>

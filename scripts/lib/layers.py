@@ -17,6 +17,10 @@ MAY_REACH_INTO_THE_LOADER = {"loader", "rewrite", "parts", "bundler"}
 
 def may_include(source: Path, header: str) -> bool:
     user, used = source.parts[0], header.split("/", maxsplit=1)[0]
+    if used == user == "commands":
+        # A command sees only what they all share, except that `exec` runs `check`.
+        pair = source.parts[1], header.split("/")[1]
+        return pair[1] in (pair[0], "common") or pair == ("exec", "check")
     if used not in ORDER or used == user:
         return True
     # A plugin links nothing of gpubin, and the hooks need only libc. Their service is a module

@@ -8,6 +8,12 @@ namespace {
 constexpr const char* kBeginning = R"(.TH GPUBIN 1 "" gpubin "User Commands"
 .SH NAME
 gpubin \- list, check, compare, prune and run the GPU code in HIP, OpenMP and CUDA binaries
+.SH SYNOPSIS
+\fBgpubin\fR \fICOMMAND\fR [\fIOPTION\fR]... [\fIARGUMENT\fR]...
+.br
+\fBgpubin\fR [\fICOMMAND\fR] \fB\-\-help\fR
+.br
+\fBgpubin \-\-version\fR
 .SH DESCRIPTION
 gpubin opens the GPU code in a program, library, object, archive or bundle, selects the image that
 fits a GPU, and says why if none does. It needs no GPU, unless it is to load code on one or to check
@@ -25,6 +31,10 @@ constexpr const char* kEnd = R"(.SH EXIT STATUS
 A file, or \fBstderr\fR, that gets a line for each image that is loaded.
 .IP GPUBIN_BACKEND_PATH
 Folders that are searched for plugins first.
+.IP GPUBIN_IMAGE_PATH
+Folders of side files, which hold more GPU code for a program.
+.IP "GPUBIN_ROCR, ROCM_PATH"
+The ROCr library, and the folder of ROCm.
 .IP TMPDIR
 Where a large member of a package, or a long standard input, is kept. The default is /var/tmp.
 .IP "NO_COLOR, COLUMNS"
@@ -45,6 +55,14 @@ std::string in_roff(std::string_view text) {
   return escaped;
 }
 
+// As in "-o FILE" or "[PATH]...".
+std::string usage_of(const Flag& flag) {
+  std::string text = flag.names.substr(0, flag.names.find(','));
+  if (!flag.value_name.empty()) text += " " + flag.value_name;
+  if (!flag.is_required) text = "[" + text + "]";
+  return std::holds_alternative<std::vector<std::string>*>(flag.destination) ? text + "..." : text;
+}
+
 }  // namespace
 
 void print_man_page(std::span<const CommandEntry> commands) {
@@ -55,7 +73,7 @@ void print_man_page(std::span<const CommandEntry> commands) {
     command->define(flags);
     fmt::print(".SS gpubin {} [OPTION]...", entry.name);
     for (const Flag& flag : flags.list) {
-      if (flag.is_positional()) fmt::print(" {}", flag.names);
+      if (flag.is_positional() || flag.is_required) fmt::print(" {}", in_roff(usage_of(flag)));
     }
     fmt::print("\n{}.\n", in_roff(entry.summary));
     for (const Flag& flag : flags.list) {

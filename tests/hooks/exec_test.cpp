@@ -44,7 +44,9 @@ TEST(Exec, PassesOnASignalThatItIsSent) {
 }
 
 TEST(Exec, TheProgramInheritsTheCallersSignalsAndFilesAndNoOthers) {
-  const Strings caller = {"env", "--ignore-signal=CHLD,HUP", "--block-signal=USR1"};
+  // LeakSanitizer cannot wait for its helper while SIGCHLD is ignored.
+  const Strings caller = {"env", "--ignore-signal=CHLD,HUP", "--block-signal=USR1",
+                          "LSAN_OPTIONS=detect_leaks=0"};
   for (const Strings& command : {Strings{"grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"},
                                  Strings{"ls", "/proc/self/fd"}}) {
     expect_quiet_success(execute(caller + Strings{paths::kProgram, "exec"} + command),

@@ -25,7 +25,8 @@ rm "${library%/*}/gpubin/gpubin-host.so"
 expect 0 examples/axpy_test
 [[ $said == *SKIPPED* && $said == *"gpubin-host.so is not installed"* ]]
 
-# The man page has every flag.
+# The man page says what is required, and has every flag.
+grep -qxF '.SS gpubin run [OPTION]... FILE KERNEL [ARG]...' "$prefix/share/man/man1/gpubin.1"
 for command in list devices check exec extract size diff prune run; do
   for flag in $("$prefix/bin/gpubin" "$command" --help | grep -oP '^  (-.,)?\K--[a-z-]+'); do
     grep -qF -- "${flag//-/\\-}" "$prefix/share/man/man1/gpubin.1" || { echo "no $flag" && false; }

@@ -268,7 +268,9 @@ Result<Devices> find_devices() {
     uuids.push_back(text_info(agent, HSA_AMD_AGENT_INFO_UUID).value_or(""));
   }
   if (gpus.empty()) {
-    return fail(GPUBIN_ERROR_NO_DEVICE, "ROCr started, but reports no GPU that it supports");
+    return fail(GPUBIN_ERROR_NO_DEVICE,
+                "ROCr started, but reports no GPU that it supports; a GPU that is newer than this "
+                "ROCr needs a later ROCm");
   }
   const VisibleDevices visible = visible_to_hip(uuids);
   if (visible.indices.empty())

@@ -1,7 +1,10 @@
 // Compares the GPU code of two releases, each of which is a file, a package or a folder.
 #pragma once
 
-#include "commands/size/size.h"
+#include "commands/common/outcome.h"
+#include "contents/sizes.h"
+#include "inputs/inputs.h"
+#include "inputs/progress.h"
 
 namespace gpubin::app {
 

@@ -13,74 +13,8 @@
 namespace gpubin::app {
 namespace {
 
-template <class Row>
-std::vector<Row> largest_first(const std::map<std::string_view, Row>& by_name) {
-  std::vector<Row> rows;
-  rows.reserve(by_name.size());
-  for (const auto& [name, row] : by_name) rows.push_back(row);
-  std::ranges::stable_sort(rows, std::greater(), &Row::stored_bytes);
-  return rows;
-}
-
-// Adds up sizes. The names that it is given must outlive it.
-class Tally {
- public:
-  void add_target(std::string_view target, const TargetSize& more) {
-    TargetSize& row = targets_[target];
-    if (row.images == 0) row.target = target;
-    row.images += more.images;
-    row.stored_bytes += more.stored_bytes;
-    row.unpacked_bytes += more.unpacked_bytes;
-    row.needed_bytes += more.needed_bytes;
-  }
-
-  void add_kernel(const std::string& name, uint64_t bytes) { kernels_[name] += bytes; }
-  void add_outside_kernels(uint64_t bytes) { outside_kernels_ += bytes; }
-
-  Sizes sizes() const {
-    Sizes sizes;
-    sizes.targets = largest_first(targets_);
-    sizes.outside_kernels_bytes = outside_kernels_;
-    for (const TargetSize& row : sizes.targets) {
-      sizes.stored_bytes += row.stored_bytes;
-      sizes.needed_bytes += row.needed_bytes;
-    }
-    std::map<std::string_view, CodeSize> kernels;
-    std::map<std::string_view, CodeSize> templates;
-    for (const auto& [name, bytes] : kernels_) {
-      kernels[name] = {name, 1, bytes};
-      const std::string_view family = template_of(name);
-      CodeSize& row = templates.try_emplace(family, CodeSize{std::string(family), 0}).first->second;
-      ++row.kernels;
-      row.stored_bytes += bytes;
-    }
-    sizes.kernels = largest_first(kernels);
-    sizes.templates = largest_first(templates);
-    return sizes;
-  }
-
- private:
-  std::map<std::string_view, TargetSize> targets_;
-  std::map<std::string, uint64_t> kernels_;
-  uint64_t outside_kernels_ = 0;
-};
-
-// `needed` is empty if there are no GPUs.
-void add_targets(const File& file, const ImageFlags& needed, Tally& tally) {
-  for (size_t bundle = 0; bundle < file.info().bundle_count; ++bundle) {
-    if (const gpubin_bundle_info info = file.bundle(bundle); info.status != GPUBIN_OK)
-      throw Error(info.status, info.message);
-    const std::vector<uint64_t> stored = stored_bytes(file, bundle);
-    for (size_t image = 0; image < stored.size(); ++image) {
-      const gpubin_image_label label = file.label(bundle, image);
-      const bool is_needed = !needed.empty() && needed[bundle][image];
-      tally.add_target(label.target,
-                       {"", 1, stored[image], label.size, is_needed ? stored[image] : 0});
-    }
-  }
-}
-
-void add_kernels(const File& file, const ImageFlags& needed, Tally& tally, ProgressMeter& meter) {
+void add_kernels(const File& file, const ImageFlags& needed, SizeTally& tally,
+                 ProgressMeter& meter) {
   std::mutex mutex;
   internal::parallel_for(file.info().bundle_count, [&](size_t bundle) {
     const Unpacker unpacker(file);
@@ -116,8 +50,8 @@ FileSize measure(const File& file, const SizeRequest& request, std::span<const G
   }
   const ImageFlags needed =
       gpus.empty() ? ImageFlags() : needed_images(file, selections, request.with_fallback);
-  Tally tally;
-  add_targets(file, needed, tally);
+  SizeTally tally;
+  tally.add_targets(file, needed);
   if (request.with_kernels) add_kernels(file, needed, tally, meter);
   result.sizes = tally.sizes();
   return result;
@@ -149,22 +83,6 @@ SizeReport measure_sizes(const SizeRequest& request, const ProgressCallback& on_
   if (std::ranges::any_of(report.files, [](const FileSize& file) { return !!file.error; }))
     report.outcome = Outcome::Error;
   return report;
-}
-
-Sizes sizes_by_target(const File& file) {
-  Tally tally;
-  add_targets(file, {}, tally);
-  return tally.sizes();
-}
-
-Sizes sum_of(std::span<const Sizes* const> parts) {
-  Tally tally;
-  for (const Sizes* part : parts) {
-    for (const TargetSize& row : part->targets) tally.add_target(row.target, row);
-    for (const CodeSize& row : part->kernels) tally.add_kernel(row.name, row.stored_bytes);
-    tally.add_outside_kernels(part->outside_kernels_bytes);
-  }
-  return tally.sizes();
 }
 
 }  // namespace gpubin::app

@@ -2,9 +2,8 @@
 // need.
 #pragma once
 
-#include <span>
-
 #include "commands/common/outcome.h"
+#include "contents/sizes.h"
 #include "inputs/progress.h"
 #include "machines/fleet.h"
 
@@ -16,31 +15,6 @@ struct SizeRequest {
   MachineRequest machines;
   bool with_fallback = false;  // PTX or SPIR-V for later GPUs counts as needed.
   bool with_kernels = false;   // This unpacks every image that it counts.
-};
-
-struct TargetSize {
-  std::string target;
-  size_t images = 0;
-  uint64_t stored_bytes = 0;
-  uint64_t unpacked_bytes = 0;
-  uint64_t needed_bytes = 0;  // The part of `stored_bytes` that the GPUs need.
-};
-
-// A kernel or a template, summed over its images. The share of a compressed image is an estimate.
-struct CodeSize {
-  std::string name;
-  size_t kernels = 1;
-  uint64_t stored_bytes = 0;
-};
-
-// Each list has the largest first. If there are GPUs, kernels are counted only in needed images.
-struct Sizes {
-  uint64_t stored_bytes = 0;
-  uint64_t needed_bytes = 0;
-  std::vector<TargetSize> targets;
-  std::vector<CodeSize> kernels;
-  std::vector<CodeSize> templates;  // A kernel that is no template stands for itself.
-  uint64_t outside_kernels_bytes = 0;
 };
 
 struct FileSize {
@@ -60,10 +34,5 @@ struct SizeReport {
 
 // Throws only if the request is invalid.
 SizeReport measure_sizes(const SizeRequest& request, const ProgressCallback& on_progress = {});
-
-// Measures one file by target, from its labels alone.
-Sizes sizes_by_target(const File& file);
-
-Sizes sum_of(std::span<const Sizes* const> parts);
 
 }  // namespace gpubin::app

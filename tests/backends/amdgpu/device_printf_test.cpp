@@ -1,5 +1,5 @@
 // What a kernel that has gone wrong may send to printf. Sound output is compared with HIP's own, in
-// tests/amd.
+// services_test.cpp.
 #include "backends/amdgpu/device_printf.h"
 
 #include <gmock/gmock.h>
