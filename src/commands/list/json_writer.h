@@ -15,10 +15,14 @@ class JsonWriter {
  public:
   // The text is to go inside that many objects and arrays.
   explicit JsonWriter(size_t outer_depth = 0) {
+    sink_.SetBufferSize(4096);  // The stream writes a character at a time.
     while (depth() < outer_depth) begin_array();
-    text_.clear();
+    take();
   }
-  ~JsonWriter() { end_until(0); }
+  ~JsonWriter() {
+    end_until(0);
+    stream_.flush();
+  }
 
   void begin_object() { begin(&Stream::objectBegin, &Stream::objectEnd); }
   void begin_array() { begin(&Stream::arrayBegin, &Stream::arrayEnd); }
@@ -69,8 +73,11 @@ class JsonWriter {
   }
 
   // The text that has not been taken yet.
-  size_t size() const { return text_.size(); }
-  std::string take() { return std::exchange(text_, {}); }
+  size_t size() const { return sink_.tell(); }
+  std::string take() {
+    stream_.flush();
+    return std::exchange(text_, {});
+  }
 
  private:
   using Stream = llvm::json::OStream;
