@@ -1,5 +1,7 @@
 """Where the build put what the tests use, and the command line that they compare with."""
 
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,10 +13,16 @@ SAMPLES = BUILD / "tests/data"
 SOLVER = SAMPLES / "python/libsolver.so"
 CONFORMANCE = BUILD / "conformance/data/kernels.offload"
 
+# Versions of zstd compress differently, so the command gets the one that this Python has loaded.
+ZSTD = re.search(r"/.*/libzstd\.so.*", Path("/proc/self/maps").read_text())[0]
+
 
 def command(*arguments):
     """Returns the exit status of the `gpubin` program, and its output followed by its messages."""
-    done = subprocess.run([BUILD / "bin/gpubin", *map(str, arguments)], capture_output=True)
+    environment = os.environ | {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')}:{ZSTD}"}
+    done = subprocess.run(
+        [BUILD / "bin/gpubin", *map(str, arguments)], capture_output=True, env=environment
+    )
     return done.returncode, (done.stdout + done.stderr).decode()
 
 
