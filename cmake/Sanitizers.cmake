@@ -1,7 +1,9 @@
 # Under clang's AddressSanitizer, the libraries also go into programs that were built without it, such
 # as Python. So its runtime is a shared library, and `with_asan_runtime` starts a command that loads it.
+# The fuzzer is one program, which keeps the static runtime.
 set(with_asan_runtime)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=address"
+    AND NOT CMAKE_CXX_FLAGS MATCHES "fuzzer")
   execute_process(COMMAND "${CMAKE_CXX_COMPILER}" "-print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so"
     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
   get_filename_component(folder "${runtime}" DIRECTORY)
