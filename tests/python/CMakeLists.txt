@@ -31,6 +31,3 @@ if(TARGET kfd_double AND GPUBIN_HIP_6_3)
     endforeach()
   endif()
 endif()
-
-add_test(NAME Python.FromAWheel COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh" "${PROJECT_BINARY_DIR}")
-set_tests_properties(Python.FromAWheel PROPERTIES LABELS rebuilds TIMEOUT 1200)

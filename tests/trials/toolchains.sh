@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# gpubin as packagers build it: with the oldest tools that the README names, with the newest clang, and
-# by its conda recipe. Most builds are not optimised, to save time.
+# gpubin as packagers build it: with the oldest tools that the README names, with the newest clang, by
+# pip with the newest GCC, and by its conda recipe. Most builds are not optimised, to save time.
 # shellcheck source=tests/trials/lib/trial.sh
 source "$(dirname "$0")/lib/trial.sh"
 
@@ -44,6 +44,7 @@ newest_clang() {
   expect "13 26 39 52" python -m gpubin "${axpy[@]}" --device host
 }
 trial "The newest clang, with a shared LLVM, lib64 and Python without pip" newest_clang
+trial "The newest GCC, through pip from a git repository" "$tests/python/wheel.sh" "$build"
 
 as_a_script install_peer packaging actionlint rattler-build >packaging.log
 trial "The workflow for hosted CI, under actionlint" "$build/peers/packaging/bin/actionlint" "$top"/.github/workflows/*.yml
