@@ -9,7 +9,7 @@ target_link_libraries(bench_floor PRIVATE PkgConfig::Zstd PkgConfig::Lz4 Threads
 add_executable(bench_alternate alternate.cpp)
 
 add_executable(bench_launch launch.cpp)
-target_link_libraries(bench_launch PRIVATE gpubin)
+target_link_libraries(bench_launch PRIVATE gpubin ${CMAKE_DL_LIBS})
 
 if(TARGET kfd_double)
   add_executable(bench_amd amd.cpp)
