@@ -44,7 +44,8 @@ build() { # PRESET [CMAKE_OPTION...]
   # CMake still needs the system's uname, to learn the CPU.
   [[ $GPUBIN_PACKAGES == apt ]] || options=("-DCMAKE_UNAME=$(command -v uname)"
     "-DCMAKE_IGNORE_PATH=/bin;/usr/bin;/opt/rocm/bin" "-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/opt/rocm")
-  cmake --preset "$1" -G "${generator:-Ninja}" --log-level=WARNING "${options[@]}" "${@:2}"
+  # The tests bring their own Python, and CMake would keep the headers of one that the demo had found.
+  cmake --preset "$1" -G "${generator:-Ninja}" --log-level=WARNING -U '_Python_*' "${options[@]}" "${@:2}"
   cmake --build --preset "$1" --parallel "$(nproc)"
 }
 
