@@ -1,6 +1,7 @@
 // The part of HIP's API that these programs use. HIP's own headers take seconds to compile.
 #pragma once
 
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,6 +20,8 @@ int hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                     void* stream);
 int hipGetLastError();
 int hipDeviceSynchronize();
+int hipStreamAddCallback(void* stream, void (*callback)(void* stream, int status, void* data),
+                         void* data, unsigned flags);
 int hipHostMalloc(void** memory, size_t size, unsigned flags);
 int hipMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, int kind);
 }
@@ -39,6 +42,18 @@ T* shared_number(T value) {
 inline void finish() {
   check(hipGetLastError());
   check(hipDeviceSynchronize());
+}
+
+// HIP 6.3 waits for its event thread during dlclose, and that thread needs the dynamic linker's
+// lock when it handles its first event. So a library that will be closed makes it handle one
+// before.
+inline void wait_for_event_thread() {
+  sem_t called;
+  sem_init(&called, 0, 0);
+  const auto post = [](void*, int, void* data) { sem_post(static_cast<sem_t*>(data)); };
+  check(hipStreamAddCallback(nullptr, post, &called, 0));
+  sem_wait(&called);
+  finish();
 }
 
 inline void set_variable(const int& variable, int value) {

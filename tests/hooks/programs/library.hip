@@ -29,5 +29,6 @@ extern "C" void run() {
   NUMBER* number = shared_number<NUMBER>(0);
   add<<<1, 1>>>(number, {100});
   finish();
+  wait_for_event_thread();
   printf("%d\n", static_cast<int>(*number));
 }
