@@ -119,11 +119,22 @@ LaunchQueue* DeviceState::queue_on(Stream stream) {
   }
 }
 
-Stream DeviceState::current_stream() const {
+Stream DeviceState::current_stream() {
   void* stream = nullptr;
   if (ask_current_stream && ask_current_stream(dlpack_.type, dlpack_.id, &stream) != 0)
     throw nb::python_error();
-  return canonical(std::bit_cast<Stream>(stream));
+  if (const Stream told = canonical(std::bit_cast<Stream>(stream)); told != 0) return told;
+  if (is_host()) return 0;
+  static nb::handle ask;  // An import may release the GIL, so it cannot be the initialiser.
+  if (!ask)
+    ask = nb::getattr(nb::module_::import_("gpubin._streams"), "streams_that_may_be_captured")
+              .release();
+  for (const nb::handle number : ask(device_)) {
+    const Stream candidate = canonical(nb::cast<Stream>(number));
+    const LaunchQueue* const queue = candidate == 0 ? nullptr : queue_on(candidate);
+    if (queue && queue->is_capturing()) return candidate;
+  }
+  return 0;
 }
 
 void DeviceState::finish_all() const {

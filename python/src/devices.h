@@ -86,9 +86,9 @@ class DeviceState {
   void finish_all() const;
   void synchronize() const;
 
-  // The stream that the calling thread works on, in the latest library that could tell us. It is 0
-  // if there has been none.
-  Stream current_stream() const;
+  // The stream that the calling thread works on, in the latest library whose array could tell us,
+  // or else one that PyTorch or CuPy is capturing. It is 0 if there is none.
+  Stream current_stream();
 
   AskCurrentStream ask_current_stream = nullptr;
   bool has_seen_capture = false;

@@ -16,7 +16,7 @@ class Submission {
       : device_(device), arguments_(arguments), given_(given), kernel_(kernel) {
     StreamOrder& order = arguments.order;
     if (order.asked) device.ask_current_stream = order.asked;
-    // Work on Buffers alone would otherwise be left out of a graph that PyTorch is capturing.
+    // Work on Buffers alone would otherwise be left out of a graph that is being captured.
     if (const Stream current = given || arguments.has_device_arrays ? 0 : device.current_stream();
         current != 0)
       order = {current, true};

@@ -2,6 +2,8 @@
 
 import ctypes
 import random
+import sys
+from types import SimpleNamespace
 
 import foreign
 import gpubin
@@ -236,6 +238,46 @@ def test_work_on_buffers_alone_goes_into_the_graph_of_the_current_stream(program
     replay()
     replay()
     assert stream.read(x.address) == 6
+
+
+def torch_on(stream, is_hip):
+    cuda = SimpleNamespace(
+        is_initialized=lambda: True,
+        is_current_stream_capturing=lambda: True,
+        current_stream=lambda device: SimpleNamespace(cuda_stream=[stream][device]),
+    )
+    return SimpleNamespace(cuda=cuda, version=SimpleNamespace(hip="6.3" if is_hip else None))
+
+
+def cupy_on(stream, is_hip):
+    cuda = SimpleNamespace(
+        runtime=SimpleNamespace(is_hip=is_hip),
+        get_current_stream=lambda device: SimpleNamespace(ptr=[stream][device]),
+    )
+    return SimpleNamespace(cuda=cuda)
+
+
+@pytest.mark.parametrize(("name", "library_on"), [("torch", torch_on), ("cupy", cupy_on)])
+def test_work_on_buffers_joins_the_graph_of_a_library_that_has_passed_no_array(
+    program, monkeypatch, name, library_on
+):
+    stream = vendor.Stream()
+    axpy = program.kernel("axpy")
+    x, y = buffer_of(program, 0), buffer_of(program, 0)
+
+    def work():
+        x.fill(2)
+        axpy.launch(ONE, np.int32(3), x, y)
+
+    # The stream of a build for the other vendor means nothing here.
+    monkeypatch.setitem(sys.modules, name, library_on(0xBAD, is_hip=vendor.IS_CUDA))
+    work()
+    monkeypatch.setitem(sys.modules, name, library_on(stream.number, is_hip=not vendor.IS_CUDA))
+    work()
+    replay = stream.capture(work)
+    replay()
+    replay()
+    assert y.read() == [24]
 
 
 def test_work_that_would_escape_a_graph_says_how_to_join_it(program, stream):

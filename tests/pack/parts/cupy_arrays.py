@@ -46,6 +46,19 @@ def check_a_launch_takes_its_turn_on_a_given_stream_without_waiting():
         assert not axpy_after_a_delay(2_000_000_000, queue=queue)
 
 
+def check_a_graph_captures_work_on_buffers_alone():
+    x, y = (gpubin.Buffer(program.device, np.zeros(COUNT, np.int32)) for _ in range(2))
+    axpy = program.kernel("axpy")
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        x.fill(2)
+        axpy.launch(np.uint32(COUNT), np.int32(3), x, y, block=256)
+        graph = stream.end_capture()
+        graph.launch()
+        graph.launch()
+    assert y.read().tolist() == [12] * COUNT
+
+
 def check_a_buffer_becomes_an_array_with_the_results_of_its_launches():
     y = gpubin.Buffer(program.device, np.zeros(COUNT, np.int32))
     program.kernel("keep_busy").launch(np.uint32(5_000_000), y)
